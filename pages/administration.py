@@ -9,10 +9,11 @@ from starlette.responses import FileResponse
 
 from ..core.records import audit, backup, people
 from ..core.records.home import home
-from .panels.thyroid_registry import erasure
+from .panels.people import erasure
 from .server import records
 from .server.access import user
 from .widgets import pictures
+from .widgets.text import moment
 
 _MOST_LISTED = 1000
 
@@ -23,14 +24,16 @@ def page() -> None:
     with right:
         st.subheader("Erasure", anchor=False)
         st.caption("Removes a person's templates, their cases and all their images. Earlier backups still hold them.")
-        erasure(records.registry(), people.names(records.store()))
+        erasure(records.store(), people.names(records.store()))
         st.subheader("Backup", anchor=False)
         st.caption(f"One encrypted file of all records. {backup.KEY_ADVICE}")
         if st.button("Download a backup", icon=":material/download:"):
             _download_backup()
     with left:
         st.subheader("Audit trail", anchor=False)
-        st.dataframe(audit.trail(records.store(), user(), _MOST_LISTED), hide_index=True)
+        trail = audit.trail(records.store(), user(), _MOST_LISTED)
+        titles = {"at": "UTC", "by": "By", "action": "Action", "person": "Person", "what": "Detail"}
+        st.dataframe([entry | {"at": moment(entry["at"])} for entry in trail], hide_index=True, column_config=titles)
         st.caption(f"The newest {_MOST_LISTED}. `echoslide audit` gives all.")
 
 

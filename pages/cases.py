@@ -6,7 +6,7 @@ from ..core.records import cases
 from .server import records
 from .server.access import user
 from .widgets import desk, links
-from .widgets.text import counted, plain
+from .widgets.text import counted, moment, plain
 from .widgets.work import Work
 
 _MOST_LISTED = 500
@@ -21,8 +21,15 @@ def page() -> None:
         st.info("No case has those words." if words else "Nothing is saved yet. Each tool has a Save button.")
         return
     left, right = st.columns([3, 2], gap="medium")
-    chosen = right.selectbox("Case", list(shown), format_func=lambda key: _name(shown[key]))
-    left.dataframe([_row(listing) for listing in shown.values()], hide_index=True)
+    ids = list(shown)
+
+    def choose() -> None:
+        for row, _ in st.session_state["cases-table"].selection.cells:
+            st.session_state["case"] = ids[row]
+
+    chosen = right.selectbox("Case", ids, format_func=lambda key: _name(shown[key]), key="case")
+    rows = [_row(listing) for listing in shown.values()]
+    left.dataframe(rows, hide_index=True, key="cases-table", on_select=choose, selection_mode="single-cell")
     with right:
         _details(shown[chosen])
 
@@ -36,7 +43,7 @@ def _row(listing: cases.Listing) -> dict[str, str]:
         "Case": listing.id,
         "Patient": listing.person,
         "Conclusion": listing.summary.headline,
-        "Saved, UTC": listing.saved_at[:16].replace("T", " "),
+        "Saved, UTC": moment(listing.saved_at),
         "By": listing.saved_by,
         "Note": listing.note,
     }

@@ -10,7 +10,7 @@ from ..core.imaging.scan import Scan
 from ..core.reports.histology import shapes
 from ..core.samples import demo
 from .panels import histology_count, histology_opinion, histology_scale, keeping
-from .widgets import joining, scale, seeds, viewer
+from .widgets import joining, layout, scale, seeds, viewer
 from .widgets.opener import opener, uploaded
 from .widgets.text import errors_shown
 from .widgets.viewer import Event
@@ -34,6 +34,12 @@ def page() -> None:
     if work.case.scans:
         _workbench(work)
         keeping.show(work)
+    else:
+        layout.steps(
+            Open="H&E fields of breast carcinoma. A score needs 2 mm² in all. A scanner's file goes to Whole slides.",
+            Review="Each candidate is boxed and shown up close. Accept or reject it with one key.",
+            Score="Your count gives the Nottingham mitotic score, and a PDF report is one click away.",
+        )
 
 
 def _tool(work: Work[Case]) -> str:
@@ -44,11 +50,7 @@ def _applied(case: Case, event: Event, tool: str) -> Case:
     if event.kind == "pick":
         return case.looking_at(event.index)
     if event.kind == "key":
-        return (
-            case.decided(event.key == "a")
-            if event.key in "ar"
-            else case.looking_at(case.current + (1 if event.key == "n" else -1))
-        )
+        return case.decided(event.key == "a") if event.key in "ar" else case.stepped(1 if event.key == "n" else -1)
     if tool == "Scale" or not case.field:
         return replace(case, ruler=scale.ruled(case.ruler, event))
     if tool == "Add a mitosis" or event.shift:
@@ -59,7 +61,7 @@ def _applied(case: Case, event: Event, tool: str) -> Case:
 
 
 def _workbench(work: Work[Case]) -> None:
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = layout.bench()
     case = work.case
     scan, tool = case.scans[case.shown], _tool(work)
     with left:
@@ -92,12 +94,19 @@ def _decide(work: Work[Case], accepted: bool) -> None:
 def _fields(work: Work[Case]) -> None:
     case = work.case
     if len(case.scans) > 1:
-        names = [f"{n}. {scan.name}{'' if scan.scale else ' (no scale)'}" for n, scan in enumerate(case.scans, 1)]
-        shown = names.index(st.selectbox("Field", names, case.shown, key=work.key("field")))
+        names = [f"{n}. {scan.name}{_left_to_do(case, n - 1)}" for n, scan in enumerate(case.scans, 1)]
+        shown = names.index(st.selectbox("Field", names, case.shown, key=work.key(f"field-{names[case.shown]}")))
         if (removed := st.button("Remove this field")) or shown != case.shown:
             work.refresh(case.without_shown() if removed else replace(case, shown=shown, current=0, ruler=()))
             st.rerun()
     joining.ask_for(work, uploaded("histology-more", "Add fields to this case", many=True))
+
+
+def _left_to_do(case: Case, index: int) -> str:
+    if not (field := case.fields[index]):
+        return " (no scale)"
+    unreviewed = sum(figure.accepted is None for figure in field.mitoses(case.threshold))
+    return f" ({unreviewed} to review)" * bool(unreviewed)
 
 
 def _picture(work: Work[Case], scan: Scan, tool: str) -> None:

@@ -4,7 +4,7 @@ import re
 
 import streamlit as st
 
-from ..core.models import store
+from ..core.models.cards import cards, figures
 
 # The claim, then the card and figure that answer it.
 _CLAIMS = (
@@ -22,19 +22,22 @@ _CLAIMS = (
 
 
 def page() -> None:
-    cards = store.cards()
+    folders = cards()
     st.write("The papers used other data, so a claim and a measurement are not like for like. Intervals are 95%.")
     rows = [
         {"The authors' claim": claim, "Model": name, "Measured here": title}
         | {"Value": f"{found['value']:.2f} ({found['low']:.2f} to {found['high']:.2f})", "Cases": found["cases"]}
         for claim, name, title in _CLAIMS
-        if (found := store.figures(name).get(title))
+        if (found := figures(name).get(title))
     ]
     st.table(rows, hide_index=True)
-    name = st.pills("Model card", list(cards), default=next(iter(cards)), required=True)
-    text = (cards[name] / "card.md").read_text(encoding="utf-8")
+    st.caption("† So few groups that the interval is over cases, and too narrow.")
+    name = st.pills(
+        "Model card", list(folders), default="mitosis" if "mitosis" in folders else min(folders), required=True
+    )
+    text = (folders[name] / "card.md").read_text(encoding="utf-8")
     before, _, after = re.sub("^#", "##", text, flags=re.MULTILINE).partition("![Curves](curves.png)")
     st.markdown(before, anchors=False)
     if after:
-        st.image(cards[name] / "curves.png")
+        st.image(folders[name] / "curves.png")
         st.markdown(after, anchors=False)

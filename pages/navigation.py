@@ -6,10 +6,11 @@ import streamlit as st
 
 from ..core.reports.report import NOTICE
 from . import administration, cases, histopathology, home, models, pcos, slides, thyroid, tour
-from .server import access
+from .server import access, private
 from .widgets import desk, links
 from .widgets.text import errors_shown, plain
 
+_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
 _PAGES = {
     "home": ("Echoslide", home.page),
     "pcos": ("PCOS", pcos.page),
@@ -31,10 +32,11 @@ def run() -> None:
     }
     st.session_state[links.PAGES] = pages
     current = st.navigation(list(pages.values()), position="top" if user else "hidden")
-    st.html("<style>.stMainBlockContainer { padding: 3.6rem 2rem 2rem; max-width: 1600px }</style>")
+    st.html(_STYLE)
     if not access.gate():
         return
     desk.sit_down()
+    private.turn_the_page()
     st.logo(str(Path(__file__).with_name("icon.svg")))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(current.title, anchor=False, width="content")

@@ -13,7 +13,7 @@ from ..core.ovary.section import Section
 from ..core.reports.ovary import shapes
 from ..core.samples import demo
 from .panels import keeping, pcos_batch, pcos_clinical, pcos_findings
-from .widgets import joining, panes, scale, seeds, viewer
+from .widgets import frames, joining, layout, scale, seeds, viewer
 from .widgets.opener import opener, read_each, single, uploaded
 from .widgets.text import errors_shown
 from .widgets.viewer import Event
@@ -42,8 +42,14 @@ def page() -> None:
         _workbench(work)
         pcos_clinical.form(work)
         keeping.show(work)
+    else:
+        layout.steps(
+            Open="An ovarian ultrasound still or clip, or a whole clinic's at once. DICOM brings its own scale.",
+            Correct="The ovary is outlined and its follicles are numbered. A click adds or removes one.",
+            Conclude="The guideline is applied to your corrected count, and a PDF report is one click away.",
+        )
     with batch:
-        pcos_batch.table(work)
+        pcos_batch.show(work)
 
 
 def _apply(work: Work[Case], picture: Picture, event: Event) -> None:
@@ -62,7 +68,7 @@ def _apply(work: Work[Case], picture: Picture, event: Event) -> None:
 
 
 def _workbench(work: Work[Case]) -> None:
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = layout.bench()
     case, picture = work.case, work.case.picture
     with left:
         with st.container(horizontal=True):
@@ -72,7 +78,7 @@ def _workbench(work: Work[Case]) -> None:
             view = st.selectbox(
                 "Picture", VIEWS, VIEWS.index(case.view), key=work.key("view"), label_visibility="collapsed", width=210
             )
-            pane = picture and panes.chosen(picture.section.scan, work.key("pane"))
+            pane = picture and frames.other_pane(picture.section.scan, work.key("pane"))
         if pane:
             with errors_shown():
                 work.refresh(case.with_picture(Picture.read(pane)))
@@ -102,14 +108,11 @@ def _picture(work: Work[Case], picture: Picture, tool: str) -> None:
         handles=None if points is None else seeds.handles(points),
         wash=_activation(section) if st.session_state.get(pcos_findings.ACTIVATION) else None,
     )
-    scan = section.scan
-    if scan.frame_count > 1:
-        label = f"Frame (the richest found was {picture.richest + 1})"
-        frame = st.slider(label, 1, scan.frame_count, picture.frame + 1, key=work.key("frame")) - 1
-        if frame != picture.frame:
-            with errors_shown():
-                work.change(work.case.with_picture(picture.at_frame(frame)))
-                st.rerun()
+    label = f"Frame (the richest found was {picture.richest + 1})"
+    if (frame := frames.frame(section.scan, picture.frame, work.key("frame"), label)) != picture.frame:
+        with errors_shown():
+            work.change(work.case.with_picture(picture.at_frame(frame)))
+            st.rerun()
 
 
 def _activation(section: Section) -> np.ndarray:

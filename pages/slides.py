@@ -4,10 +4,8 @@ import functools
 import os
 from dataclasses import replace
 
-import numpy as np
 import streamlit as st
 
-from ..core.contour.fit import as_hints
 from ..core.histology import workers
 from ..core.histology.case import Case
 from ..core.histology.detect import Survey, cut_field
@@ -20,7 +18,7 @@ from .panels import histology_scale, slide_opener, slide_view
 from .panels.slide_view import SPOTS, Opened
 from .server import records, uploads
 from .server.access import visitor
-from .widgets import links, scale, viewer
+from .widgets import layout, links, scale, seeds, viewer
 from .widgets.text import counted, errors_shown, plain
 from .widgets.viewer import Event
 from .widgets.work import Work
@@ -31,11 +29,16 @@ _OWN = "Your spot"
 def page() -> None:
     work: Work[Opened | None] = Work.of("slides", None)
     with st.container(), errors_shown():
-        if slide := slide_opener.chosen():
+        if slide := slide_opener.chosen(work.identity):
             _close(work)
             work.open(_as_left(slide))
+            st.rerun()
     if work.case is None:
-        st.info("Open a breast H&E slide. The search finds its most active 2 mm², and you review what is there.")
+        layout.steps(
+            Open="A breast H&E slide, scanned at 20x or 40x.",
+            Search="All of its tissue, or a region of your choice, is searched for the 2 mm² with most mitoses.",
+            Review="That square goes to Histopathology, for your review, the score and the report.",
+        )
         return
     running = bool(work.case.job and work.case.job.running)
     st.fragment(_workbench, run_every=1.5 if running else None)(work, running)
@@ -45,8 +48,8 @@ def _as_left(slide: Slide) -> Opened:
     """With the analysis that was last begun on it, if there is one."""
     if not (region := surveys.last_region(records.store(), slide)):
         return Opened(slide)
-    corners = () if region.box == slide.box else as_hints(np.reshape(region.box, (2, 2)) - [[0], [1]])
-    return Opened(slide.scaled(region.scale), tuple(corners), _job(region))
+    corners = () if region.box == slide.box else seeds.corners([region.box])
+    return Opened(slide.scaled(region.scale), corners, _job(region))
 
 
 def _job(region: Slide) -> Job:
@@ -73,7 +76,7 @@ def _workbench(work: Work[Opened | None], was_running: bool) -> None:
         work.case = opened = replace(
             opened, spots=dict(zip(SPOTS, opened.job.detections().search().best(3), strict=False))
         )
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = layout.bench()
     with right, errors_shown():
         scale.describe(opened.slide.scale, "µm")
         if not opened.slide.scale:

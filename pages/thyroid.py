@@ -10,9 +10,9 @@ from ..core.imaging.scan import Scan
 from ..core.imaging.shapes import Shape
 from ..core.samples import demo
 from ..core.thyroid.case import Case
-from .panels import keeping, thyroid_evidence, thyroid_registry
+from .panels import keeping, people, thyroid_evidence, thyroid_registry
 from .server import records
-from .widgets import panes, scale, seeds, viewer
+from .widgets import frames, layout, scale, seeds, viewer
 from .widgets.opener import opener, read_each, single
 from .widgets.text import plain
 from .widgets.work import Work, tool_choice
@@ -36,7 +36,12 @@ def page() -> None:
         elif work.case:
             work.edit(seeds=seeds.edited(work.case.seeds, event, pin=work.tool == "Pins"))
     if work.case is None:
-        thyroid_registry.people(records.registry())
+        layout.steps(
+            Open="An ultrasound still or clip of one thyroid lobe.",
+            Outline="Click about six points round the lobe, and a contour settles on its edge. Drag one to correct it.",
+            Compare="Read its size, enrol the person, or search for them among the people enrolled.",
+        )
+        people.enrolled(records.registry())
         return
     _workbench(work, work.case)
 
@@ -47,7 +52,7 @@ def _opened(scan: Scan) -> Case:
 
 
 def _workbench(work: Work[Case | None], case: Case) -> None:
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = layout.bench()
     with left, st.container(horizontal=True):
         tool = tool_choice(work, list(_HINTS))
         method = st.segmented_control(
@@ -56,16 +61,14 @@ def _workbench(work: Work[Case | None], case: Case) -> None:
         )  # fmt: skip
         if st.button("Clear seeds", disabled=not case.seeds):
             work.follow(seeds=())
-        if pane := panes.chosen(case.scan, work.key("pane")):
+        if pane := frames.other_pane(case.scan, work.key("pane")):
             work.refresh(replace(case, scan=pane.frame(case.frame)))
             st.rerun()
     work.follow(method=method)
     with left:
         _picture(work, case, tool)
-        if case.scan.frame_count > 1:
-            frame = st.slider("Frame", 1, case.scan.frame_count, case.frame + 1, key=work.key("frame")) - 1
-            if frame != case.frame:
-                work.follow(frame=frame, scan=case.scan.frame(frame))
+        if (frame := frames.frame(case.scan, case.frame, work.key("frame"))) != case.frame:
+            work.follow(frame=frame, scan=case.scan.frame(frame))
     with right:
         scale.describe(case.scan.scale, "mm")
         if tool == "Scale" and (given := scale.ask("thyroid-scale", case.ruler, "mm")):
@@ -102,11 +105,12 @@ def _fresh(case: Case) -> bool:
 def _size(case: Case) -> None:
     assert case.outline
     size = measure(case.outline.points, case.scan.scale)
+    digits = 1 if case.scan.scale else 0
     values = {
         f"Area, {size.unit}²": f"{size.area:.0f}",
-        f"Width, {size.unit}": f"{size.width:.1f}",
-        f"Depth, {size.unit}": f"{size.depth:.1f}",
-        f"Thickness, {size.unit}": f"{size.thickness:.1f}",
+        f"Width, {size.unit}": f"{size.width:.{digits}f}",
+        f"Depth, {size.unit}": f"{size.depth:.{digits}f}",
+        f"Thickness, {size.unit}": f"{size.thickness:.{digits}f}",
     }
     with st.container(horizontal=True):
         for label, value in values.items():

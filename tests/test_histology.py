@@ -1,3 +1,4 @@
+import dataclasses
 from dataclasses import replace
 
 import cv2
@@ -180,3 +181,12 @@ def test_the_tissue_score_lies_within_its_map_and_has_an_uncertain_band():
         "uncertain",
         "more like the malignant examples",
     ]
+
+
+def test_review_goes_on_into_the_next_field_that_has_candidates(field):
+    two = dataclasses.replace(field, figures=field.figures[:2])
+    case = Case((field.scan,) * 4, (two, None, dataclasses.replace(field, figures=()), two))
+    case = case.decided(True).decided(False)
+    assert (case.shown, case.current, [f.accepted for f in case.fields[0].figures]) == (3, 0, [True, False])
+    assert (case.stepped(-1).shown, case.stepped(-1).current) == (0, 1)
+    assert (case.stepped(1).stepped(1).shown, case.stepped(1).stepped(1).current) == (3, 1)

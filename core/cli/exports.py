@@ -6,11 +6,12 @@ from typing import cast
 
 from ..contour.clicks import parse_clicks
 from ..errors import EchoslideError
+from ..imaging.shapes import boxes_between
 from ..records import audit
 from ..records.store import Store
 from ..records.users import User
 from ..reports.export import TITLES, Format, export
-from ..reports.report import Chart, Report, boxes_between
+from ..reports.report import Chart, Report
 from ..reports.tools import AnyCase, report_of
 from .answers import Answer
 

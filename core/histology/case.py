@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from dataclasses import field as default
+from typing import Literal
 
 from ..contour.fit import Seed
 from ..imaging.modality import require_stained
@@ -91,8 +92,16 @@ class Case:
         last = len(self.field.figures) - 1 if self.field else 0
         return replace(self, current=max(min(figure, last), 0), jumps=self.jumps + 1)
 
+    def stepped(self, by: Literal[1, -1]) -> "Case":
+        """To the next candidate or the one before, in another field if this one has no more."""
+        places = [(at, n) for at, field in enumerate(self.fields) if field for n in range(len(field.figures))]
+        here = (self.shown, self.current)
+        beyond = [place for place in places if place > here] if by > 0 else [p for p in places[::-1] if p < here]
+        shown, figure = beyond[0] if beyond else here
+        return replace(self, shown=shown).looking_at(figure)
+
     def decided(self, accepted: bool) -> "Case":
         """Decide the current figure, and move on to the next."""
         if not self.field or not self.field.figures:
             return self
-        return self.with_field(self.field.decided(self.current, accepted)).looking_at(self.current + 1)
+        return self.with_field(self.field.decided(self.current, accepted)).stepped(1)

@@ -5,7 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-Style = Literal["outline", "mass", "follicle", "uncounted", "mitotic", "lookalike", "fine", "window", "ruler", "hidden"]
+from .scan import Box
+
+Style = Literal[
+    "outline", "mass", "follicle", "uncounted", "mitotic", "lookalike", "fine", "spot", "window", "ruler", "hidden"
+]
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ PENS: dict[Style, Pen] = {
     "mitotic": Pen("#00f050", 3),
     "lookalike": Pen("#ffffff", 1.5, (3, 4)),
     "fine": Pen("#ffffff", 0.8, close_only=True),
+    "spot": Pen("#ffffff", 3),
     "window": Pen("#4dd8ff", 1.2),
     "ruler": Pen("#ff9ff3", 2),
     "hidden": Pen("#ff9ff3", 1, filled=True),
@@ -52,3 +57,13 @@ class Finding:
 
 def box(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return np.array([low, (high[0], low[1]), high, (low[0], high[1])])
+
+
+def frame(bounds: Box) -> np.ndarray:
+    return box(*np.reshape(bounds, (2, 2)))
+
+
+def boxes_between(corners: np.ndarray) -> tuple[Box, ...]:
+    """One for each pair of opposite corners."""
+    pairs = np.nan_to_num(corners[: len(corners) // 2 * 2]).clip(0, 10**6).round().astype(int).reshape(-1, 2, 2)
+    return tuple(map(tuple, np.hstack([pairs.min(axis=1), pairs.max(axis=1) + 1]).tolist()))

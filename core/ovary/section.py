@@ -50,7 +50,8 @@ class Section:
 
     @property
     def disagrees_with_pconet(self) -> bool:
-        return self.ovary is not None and (sum(self.antral) >= PER_SECTION) != (self.pconet.score >= 0.5)
+        counted = self.ovary is not None and not self.ovary.mass
+        return counted and (sum(self.antral) >= PER_SECTION) != (self.pconet.score >= 0.5)
 
     def findings(self) -> Findings:
         return Findings(
@@ -81,7 +82,9 @@ class Section:
         kept = tuple(f for f in self.follicles if geometry.depth_inside(f.outline, point) < 0)
         if len(kept) < len(self.follicles):
             return replace(self, follicles=kept)
-        if not self.ovary or geometry.depth_inside(self.ovary.outline, point) < -0.04 * np.ptp(self.ovary.outline):
+        if not self.ovary:
+            return self
+        if geometry.depth_inside(self.ovary.outline, point) < -0.05 * np.ptp(self.ovary.outline, axis=0).max():
             return self
         return replace(self, follicles=(*kept, follicle_at(self.scan.grey, self.ovary.outline, point, kept)))
 

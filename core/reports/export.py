@@ -48,11 +48,15 @@ def export(report: Report, chart: Chart, kind: Format, named: bool = False) -> F
     if len(parts) == 1:
         ((name, content),) = parts.items()
         return File(f"{stem}-{name}", content)
+    return File(f"{stem}-{kind}.zip", zipped(parts))
+
+
+def zipped(parts: dict[str, bytes]) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in parts.items():
             archive.writestr(name, content)
-    return File(f"{stem}-{kind}.zip", packed.getvalue())
+    return packed.getvalue()
 
 
 def _parts(report: Report, chart: Chart, kind: Format, named: bool) -> dict[str, bytes]:

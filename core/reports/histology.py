@@ -9,7 +9,7 @@ from ..histology.count import Count, count, mitotic_score
 from ..histology.field import Detections, Field
 from ..histology.hot_spots import COUNTING_AREA_MM2
 from ..imaging.scan import Scale
-from ..imaging.shapes import Finding, Shape, box
+from ..imaging.shapes import Finding, Shape, box, frame
 from ..imaging.slides import Slide
 from .report import Report, Summary, View, scale_text
 
@@ -29,7 +29,7 @@ def shapes(field: Field, threshold: float | None, current: int | None = None) ->
         drawn.append(Shape(box(figure.centre - reach, figure.centre + reach), style, "▼" * (index == current)))  # type: ignore[arg-type]
         drawn.append(Shape(figure.outline, "fine"))
     if spot := field.hot_spot(threshold):
-        drawn.append(Shape(box(*np.reshape(spot.box, (2, 2))), "outline", "Counted"))
+        drawn.append(Shape(frame(spot.box), "spot", "Counted"))
     return drawn
 
 
@@ -101,7 +101,7 @@ def slide_report(slide: Slide, found: Detections) -> Report:
     findings = [replace(each, outline=(each.outline + 0.5) / shrink - 0.5) for each in _findings(found, None)]
     drawn = [Shape(box(*(f.centre / shrink + [[-3], [3]])), "mitotic") for f in found.mitoses()]
     if spot := found.hot_spot():
-        drawn.append(Shape(box(*np.reshape(spot.box, (2, 2)) / shrink), "outline", "Counted"))
+        drawn.append(Shape(frame(spot.box) / shrink, "spot", "Counted"))
     summary = _summary(count([found]), [found], [slide.scale], None)
     return Report(
         "histopathology", "Mitotic count", summary, [View("Slide", overview, drawn, findings)], _LEGEND, _LIMITS

@@ -72,12 +72,6 @@ class Chart:
         return pixels
 
 
-def boxes_between(corners: np.ndarray) -> tuple[Box, ...]:
-    """One for each pair of opposite corners."""
-    pairs = np.nan_to_num(corners[: len(corners) // 2 * 2]).clip(0, 10**6).round().astype(int).reshape(-1, 2, 2)
-    return tuple(map(tuple, np.hstack([pairs.min(axis=1), pairs.max(axis=1) + 1]).tolist()))
-
-
 def scale_text(scale: Scale | None, unit: Literal["mm", "µm"]) -> str:
     if scale is None:
         return "none"

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..contour.fit import Contour, Method, Seed, fit_contour
 from ..errors import EchoslideError
-from ..imaging.scan import Scan
+from ..imaging.scan import Scan, Side
 from ..models.network import versions
 from . import windows
 from .lobe import Lobe
-from .template import Plane, Side, Template, capture
+from .template import Plane, Template, capture
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..errors import EchoslideError
-from ..imaging.scan import Scan
+from ..imaging.scan import Scan, Side
 from . import windows
 from .lobe import Lobe
 from .signature import signature
@@ -14,7 +14,6 @@ from .signature import signature
 # Raise this with any change to `signature` or `windows`. Stored templates are then rebuilt from their lobes.
 FEATURE_VERSION = 1
 
-Side = Literal["left", "right"]
 Plane = Literal["transverse", "longitudinal"]
 
 _LEAST_PIXELS = 300

@@ -7,11 +7,17 @@ from ...core.ovary.morphology import Patient
 from ...core.reports.ovary import QUESTIONS, verdicts
 from ..widgets.work import Work
 
+_TITLE = "Whole-ovary count, volume and history: for the other rules, and the syndrome"
 _ANSWERS = {"Unknown": None, "Yes": True, "No": False}
 
 
 def form(work: Work[Case]) -> None:
-    measurements, history = st.columns([2, 3], border=True)
+    filled = (work.case.typed, work.case.patient) != (Case().typed, Patient())
+    key = f"clinical-{work.identity}"
+    fold = st.expander(_TITLE, st.session_state.get(key, filled), key=key, on_change="rerun")
+    if not fold.open:
+        return
+    measurements, history = fold.columns([2, 3], gap="large")
     with measurements:
         st.subheader("The whole ovary", anchor=False)
         typed = tuple(_typed(work, ovary, before) for ovary, before in zip(OVARIES, work.case.typed, strict=True))

@@ -1,8 +1,8 @@
 """The count, the conclusion and the evidence for them."""
 
+from collections import defaultdict
 from dataclasses import replace
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from ...core.ovary.case import Case
@@ -72,15 +72,14 @@ def _second_opinion(section: Section) -> None:
 
 
 def _sizes(section: Section) -> None:
-    unit = "mm" if section.scan.scale else "px"
-    sizes = [round(mm or f.diameter_px, 1) for f, mm in zip(section.follicles, section.sizes_mm, strict=True)]
-    rows = [
-        {"No.": number, unit: size, "Note": "added" * follicle.added + " not 2 to 9 mm" * (not counts)}
-        for number, (follicle, size, counts) in enumerate(zip(section.follicles, sizes, section.antral, strict=True), 1)
-    ]
-    table, chart = st.columns(2)
-    table.dataframe(rows, hide_index=True, height=190)
-    bins = {"start": 0.5, "size": 1} if section.scan.scale else None
-    layout = {"height": 190, "margin": dict.fromkeys("lrtb", 0), "bargap": 0.1, "xaxis_title": f"Diameter, {unit}"}
-    figure = go.Figure(go.Histogram(x=sizes, xbins=bins, marker_color="#1c9bb3"), layout)
-    chart.plotly_chart(figure, key="pcos-sizes", config={"staticPlot": True})
+    """A histogram on its side, whose bars are the follicles themselves."""
+    sizes = [mm or f.diameter_px for f, mm in zip(section.follicles, section.sizes_mm, strict=True)]
+    unit, step = "mm" if section.scan.scale else "px", int(max(sizes) // 12) + 1
+    bars: dict[int, str] = defaultdict(str)
+    for number, (size, counts) in enumerate(zip(sizes, section.antral, strict=True), 1):
+        text = f"<b>{number}{'+' * section.follicles[number - 1].added}</b> {size:.1f}"
+        bars[int(size / step + 0.5)] += f'<span class="{"" if counts else "uncounted"}">{text}</span>'
+    rows = (f"<tr><th>{at * step} {unit}</th><td>{bars[at]}</td></tr>" for at in range(min(bars), max(bars) + 1))
+    caption = "Each follicle's number and diameter" + ". Dashed ones are not 2 to 9 mm" * (not all(section.antral))
+    added = ". + marks those added" * any(follicle.added for follicle in section.follicles)
+    st.html(f'<table class="sizes"><caption>{caption}{added}.</caption>{"".join(rows)}</table>')

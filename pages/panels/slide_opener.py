@@ -13,10 +13,11 @@ from ...core.imaging.slides import Slide, slides_in
 from ...core.records import audit
 from ..server import records, uploads
 from ..server.access import policy, user, visitor
-from ..widgets import viewer
+from ..widgets import layout, viewer
 from ..widgets.opener import WANTED_SAMPLE
 
 SAMPLE = "Simulated slide"
+_PICK = "Or open one"
 
 
 @st.cache_resource(show_spinner="Simulating a slide")
@@ -35,16 +36,19 @@ def _in_folder() -> dict[str, Path]:
     return slides_in(Path(folder)) if folder else {}
 
 
-def chosen() -> Slide | None:
-    """The slide that the user has just picked or uploaded."""
+def chosen(opened: str) -> Slide | None:
+    """The slide that the user has just picked or uploaded. `opened` stands for the one that is open."""
     offered, name = {}, None
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with layout.opener_row():
         if not policy().demo:
-            arrived = viewer.component("upload")(key="slide-upload", on_done_change=lambda: None).done
+            arrived = viewer.component("upload")(key="slide-upload", data=opened, on_done_change=lambda: None).done
             own = {f"{name} (uploaded)": path for name, path in uploads.uploaded(visitor()).items()}
             offered = own | _in_folder()
             if offered:
-                st.selectbox("Or open one", list(offered), None, key="slide-name", on_change=_picked, width=320)
+                st.selectbox(
+                    _PICK, list(offered), None, key="slide-name", on_change=_picked, placeholder=_PICK,
+                    label_visibility="collapsed", width=260,
+                )  # fmt: skip
             name = next(iter(own), None) if arrived else st.session_state.pop("picked slide", None)
         sample = st.button("Try a sample", icon=":material/science:")
     if st.session_state.pop(WANTED_SAMPLE, sample):

@@ -11,14 +11,14 @@ from ...core.histology.figures import centres
 from ...core.histology.hot_spots import HotSpot, density_map
 from ...core.histology.job import Job
 from ...core.histology.tissue import NOT_ASSESSED
-from ...core.imaging.shapes import Shape, box
+from ...core.imaging.shapes import Shape, frame
 from ...core.imaging.slides import Slide
-from ...core.reports.report import boxes_between
 from ..widgets import seeds, viewer
 from ..widgets.work import Work
 
 _BEFORE = "Analyse all of the tissue, or first click two opposite corners of a region."
 _AFTER = "Zoom in to see each mitosis. Click anywhere to place a spot of your own there."
+_BUSY, _GREY = (255, 150, 0, 0), (90, 90, 90, 170)
 SPOTS = ("Spot 1", "Spot 2", "Spot 3")
 
 
@@ -32,20 +32,18 @@ class Opened:
 
     @property
     def region(self) -> Slide:
-        boxes = boxes_between(np.array([corner.at for corner in self.corners]))
+        boxes = seeds.boxes(self.corners)
         return self.slide.within(boxes[0]) if boxes else self.slide
 
 
 def show(work: Work[Opened | None], opened: Opened) -> None:
     corner = np.array(opened.region.box[:2])
-    shapes = [Shape(box(*np.reshape(opened.region.box, (2, 2))), "ruler")] * (len(opened.corners) == 2)
+    shapes = [Shape(frame(opened.region.box), "ruler")] * (len(opened.corners) == 2)
     if not opened.job:
         viewer.viewer(work, opened.slide, shapes, _BEFORE, handles=seeds.handles(opened.corners))
         return
     for name, spot in (opened.spots or {}).items():
-        shapes.append(
-            Shape(box(*np.reshape(spot.box, (2, 2))) + corner, "outline" if name == opened.chosen else "mass", name)
-        )
+        shapes.append(Shape(frame(spot.box) + corner, "spot" if name == opened.chosen else "lookalike", name))
     found = opened.job.detections()
     wash = _wash(opened, found) if opened.spots is not None else None
     hint = f"{_AFTER} Orange is busy, and grey was not assessed."
@@ -55,14 +53,9 @@ def show(work: Work[Opened | None], opened: Opened) -> None:
 def _wash(opened: Opened, found: Detections) -> np.ndarray:
     """The density map and what was left out, as RGBA over the whole slide."""
     density, left_out = density_map(found.tissue, centres(found.mitoses())), found.tissue.cells == NOT_ASSESSED
-    layer = np.full((*density.shape, 4), (255, 130, 0, 0), np.uint8)
+    layer = np.full((*density.shape, 4), _BUSY, np.uint8)
     layer[..., 3] = 150 * density / max(density.max(), 8)
-    layer[cv2.resize(left_out.view(np.uint8), density.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0] = (
-        90,
-        90,
-        90,
-        170,
-    )
+    layer[cv2.resize(left_out.view(np.uint8), density.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0] = _GREY
     zoom = 600 / max(opened.slide.width, opened.slide.height)
     step = zoom * np.array([opened.region.width, opened.region.height]) / density.shape[::-1]
     matrix = np.column_stack([np.diag(step), zoom * np.array(opened.region.box[:2]) + step / 2 - 0.5])

@@ -1,17 +1,21 @@
 """Identify, verify, enrol and erase."""
 
+from typing import get_args
+
 import streamlit as st
 
-from ...core.models import store
-from ...core.records.people import forget
+from ...core.imaging.scan import Side
+from ...core.models import cards
 from ...core.records.registry import Registry
 from ...core.thyroid.case import Case
 from ...core.thyroid.identify import Method, Search
+from ...core.thyroid.template import Plane
 from ..server import records
 from ..server.access import user
 from ..widgets import pictures
 from ..widgets.text import counted, errors_shown, plain
 from ..widgets.work import Work
+from . import keeping, people
 
 _MATCHERS: dict[Method, str] = {
     "best": "Learned matcher",
@@ -29,15 +33,10 @@ def of(case: Case) -> Registry:
 
 
 def actions(work: Work[Case | None], case: Case) -> None:
-    left, right = st.columns(2)
-    view = {}
-    for column, name, label, options in (
-        (left, "side", "Lobe", [None, "left", "right"]),
-        (right, "plane", "Plane", [None, "transverse", "longitudinal"]),
-    ):
-        index = options.index(getattr(case, name))
-        view[name] = column.selectbox(label, options, index, lambda value: value or "not stated", key=work.key(name))
-    work.follow(**view)
+    with st.container(horizontal=True):
+        side = st.segmented_control("Lobe", get_args(Side), default=case.side, key=work.key("side"))
+        plane = st.segmented_control("Plane", get_args(Plane), default=case.plane, key=work.key("plane"))
+    work.follow(side=side, plane=plane)
     if case.plane == "longitudinal":
         st.caption("The outline has been tested on transverse lobes only.")
     if case.scan.simulated:
@@ -56,7 +55,8 @@ def actions(work: Work[Case | None], case: Case) -> None:
                     _result(registry, case, registry.identify(case.captured[1], user(), method))
         if verify.open:
             with verify:
-                person = st.text_input("Is this scan from", placeholder="Name or number", key=work.key("claimed"))
+                key = work.key(f"claimed-{work.chart.person}")
+                person = st.text_input("Is this scan from", work.chart.person, key=key, placeholder="Name or number")
                 if st.button("Check", type="primary"):
                     _result(registry, case, registry.verify(person, case.captured[1], user()))
         if enrol.open:
@@ -64,16 +64,17 @@ def actions(work: Work[Case | None], case: Case) -> None:
                 _enrol(work, registry, case)
         if listing.open:
             with listing:
-                people(registry)
+                people.enrolled(registry)
 
 
 def _enrol(work: Work[Case | None], registry: Registry, case: Case) -> None:
     with st.form(work.key("enrol"), border=False):
-        person = st.text_input("Name or number", help="A name that is already enrolled adds this scan to that person.")
+        person = st.text_input("Name or number", work.chart.person, help="A known name adds this scan to that person.")
         consent = st.checkbox("This person consents to a biometric template and a picture of the lobe being stored")
         if not st.form_submit_button("Enrol", type="primary"):
             return
     done = registry.enrol(person, *case.captured, consent, user())
+    keeping.suggest_person(work, done.person)
     st.success(plain(f"Enrolled {done.person}, who now has {counted(done.scans, 'scan')}."))
     for warning in done.warnings:
         st.warning(plain(warning))
@@ -94,7 +95,7 @@ def _result(registry: Registry, case: Case, search: Search) -> None:
             lobe = registry.lobe(candidate.person, candidate.digest)
             pictures.show(lobe.pixels, f"{rank}. {candidate.person}, score {candidate.score:.1f}")
     if search.threshold is not None:
-        measured = store.figures("matcher")
+        measured = cards.figures("matcher")
         rates = "; ".join(
             f"{name.lower()} {f['value']:.0%} ({f['low']:.0%} to {f['high']:.0%})"
             for name in _RATES
@@ -109,27 +110,3 @@ def _result(registry: Registry, case: Case, search: Search) -> None:
             f"A match needs a score of {search.threshold:.1f}. {basis}"
             "The rates come from nodule outlines within one visit: lobes and later visits are unvalidated."
         )
-
-
-def people(registry: Registry) -> None:
-    entries = registry.snapshot().entries
-    names = sorted({entry.person for entry in entries})
-    st.caption(f"{counted(len(names), 'person', 'people')} enrolled.")
-    rows = [
-        {"Person": e.person, "Lobe": e.view.side or "", "Plane": e.view.plane or "", "Consent": e.consent["at"][:10]}
-        for e in entries
-    ]
-    if rows:
-        st.dataframe(rows, hide_index=True)
-    if user().administrator:
-        erasure(registry, names)
-
-
-def erasure(registry: Registry, names: list[str]) -> None:
-    if erased := st.session_state.pop("erased", None):
-        st.success(plain(f"Erased {erased}."))
-    person = st.selectbox("Erase a person", names, index=None) if names else None
-    if person and st.button("Erase their templates, cases and pictures for good", icon=":material/delete:"):
-        forget(registry.store, person, user())
-        st.session_state["erased"] = person
-        st.rerun()

@@ -2,7 +2,7 @@
 
 import secrets
 import weakref
-from collections import OrderedDict
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,8 +13,6 @@ from starlette.routing import Route
 
 from ...core.errors import EchoslideError
 from .access import Visitor, visitor, visitor_of
-
-_KEPT_A_SESSION = 16
 
 
 @dataclass(eq=False)
@@ -28,15 +26,17 @@ class _Item:
 _published: weakref.WeakValueDictionary[str, _Item] = weakref.WeakValueDictionary()
 
 
+def turn_the_page() -> None:
+    """An address lasts through the next run, and longer only if that run draws it again. Its picture is then freed."""
+    st.session_state.setdefault("published", deque([{}], maxlen=2)).append({})
+
+
 def address(key: str, respond: Callable[[Request], Response]) -> str:
     """The same for the same key, which must therefore stand for the whole content."""
-    own: OrderedDict[str, _Item] = st.session_state.setdefault("published", OrderedDict())
+    before, own = st.session_state["published"]
     if key not in own:
-        own[key] = item = _Item(secrets.token_urlsafe(), visitor(), respond)
-        _published[item.token] = item
-    own.move_to_end(key)
-    if len(own) > _KEPT_A_SESSION:
-        own.popitem(last=False)
+        own[key] = before.get(key) or _Item(secrets.token_urlsafe(), visitor(), respond)
+        _published[own[key].token] = own[key]
     return f"/echoslide/private/{own[key].token}"
 
 

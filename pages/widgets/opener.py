@@ -14,6 +14,7 @@ from ...core.imaging.read import FORMATS
 from ...core.imaging.scan import Scan
 from ...core.imaging.sources import Source, from_paths, from_upload
 from ..server.access import DEMO_UPLOAD_MB, policy
+from . import layout
 from .text import plain
 
 _Result = TypeVar("_Result")
@@ -48,7 +49,7 @@ def uploaded(key: str, label: str, many: bool = False) -> list[Source]:
 def opener(key: str, label: str, samples: Mapping[str, Callable[[str], Scan]], many: bool = False) -> list[Source]:
     """An uploader beside the samples. Gives what the user has just chosen."""
     offered = {name: Source(name, functools.partial(make, name)) for name, make in samples.items()} | _host_samples()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with layout.opener_row():
         chosen = uploaded(key, label, many)
         picked = st.menu_button(
             "Try a sample", list(offered), format_func=plain, key=f"{key}-sample", icon=":material/science:"

@@ -1,6 +1,12 @@
 """Seeds as the viewer edits them."""
 
-from ...core.contour.fit import Seed
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core.contour.fit import Seed, as_hints
+from ...core.imaging.scan import Box
+from ...core.imaging.shapes import boxes_between
 from .viewer import Event, Handle
 
 HINT = "Drag a seed, or Shift-click the edge, to pin the outline there. Right-click or hold a seed to delete it."
@@ -18,3 +24,12 @@ def edited(seeds: tuple[Seed, ...], event: Event, pin: bool = False) -> tuple[Se
 
 def handles(seeds: tuple[Seed, ...]) -> list[Handle]:
     return [Handle(*seed.at, pinned=seed.pin is not None) for seed in seeds]
+
+
+def boxes(corners: tuple[Seed, ...]) -> tuple[Box, ...]:
+    return boxes_between(np.array([corner.at for corner in corners]))
+
+
+def corners(boxes: Sequence[Box]) -> tuple[Seed, ...]:
+    """The clicks that would give these boxes."""
+    return tuple(as_hints((np.reshape(boxes, (-1, 4)) - (0, 0, 1, 1)).reshape(-1, 2)))

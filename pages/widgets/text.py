@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator
+from datetime import datetime
 
 import streamlit as st
 
@@ -18,9 +19,14 @@ def counted(number: int, one: str, many: str | None = None) -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
+def moment(at: str) -> str:
+    """A stored time, which is in UTC, to the minute."""
+    return f"{datetime.fromisoformat(at):%Y-%m-%d %H:%M}"
+
+
 @contextlib.contextmanager
-def errors_shown(about: str = "") -> Iterator[None]:
+def errors_shown() -> Iterator[None]:
     try:
         yield
     except EchoslideError as error:
-        st.error(plain(f"{about}: {error}" if about else str(error)), icon=":material/error:")
+        st.error(plain(str(error)), icon=":material/error:")

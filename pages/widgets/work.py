@@ -21,7 +21,7 @@ Case = TypeVar("Case")
 class Work(Generic[Case]):
     def __init__(self, name: str, case: Case, chart: Chart | None = None, listing: Listing | None = None) -> None:
         self.name, self.case, self.chart, self.listing = name, case, chart or Chart(), listing
-        self.saved_chart = chart  # every correction is logged in the chart, so this tells whether any is unsaved
+        self.saved_chart = self.chart
         self.identity = self._round = secrets.token_hex(4)
         self.tool: str | None = None  # what a click on the picture does
         self._earlier: deque[tuple[Case, tuple[Correction, ...]]] = deque(maxlen=50)
@@ -39,6 +39,11 @@ class Work(Generic[Case]):
     @property
     def can_undo(self) -> bool:
         return bool(self._earlier or self._replaced)
+
+    @property
+    def unsaved(self) -> bool:
+        """Every correction is logged in the chart, so the chart tells."""
+        return self.chart != self.saved_chart
 
     def key(self, widget: str) -> str:
         """A widget's key. It changes when the case changes under the widget, which then takes the case's value."""

@@ -31,6 +31,7 @@ def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
     user.click((100, 500), (300, 500))
     user.fill("Distance between the two points, mm", "23")
     user.sees("0.115 mm per pixel, from two clicks")
+    user.page.get_by_text("Whole-ovary count, volume and history").click()
     user.page.get_by_role("radiogroup", name="Irregular cycles").get_by_text("Yes").click()
     user.sees("still needs years since menarche")
 
@@ -44,6 +45,7 @@ def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
 
     user.sample("Simulated ovary, few follicles")
     user.sees("4 follicles in this section")
+    user.page.get_by_text("Whole-ovary count, volume and history").click()
     user.sees("still needs hyperandrogenism, cycle history")
 
 
@@ -70,7 +72,7 @@ def test_mitoses_are_counted_once_there_is_a_scale_and_reviewed_by_key(arrive, s
     expect(user.metric("Mitoses")).to_have_text("5")
     expect(user.metric("Per mm²")).to_have_text("55.8")
     assert len(user.shapes("mitotic")) == 5
-    user.stage.focus()
+    expect(user.stage).to_be_focused()
     for key in "arr":
         user.page.keyboard.press(key)
     expect(user.metric("Mitoses")).to_have_text("3")
@@ -91,6 +93,7 @@ def test_a_person_enrolled_before_a_restart_is_found_after_it(arrive, saved, tmp
         user.page.get_by_text("This person consents").click()
         user.fill("Name or number", name)
         user.sees(f"Enrolled {name}")
+        expect(user.page.get_by_label("Patient's name or number")).to_have_value(name)
     with Server(tmp_path) as server:
         user = arrive("thyroid", at=server)
         user.open(saved(second.grey))

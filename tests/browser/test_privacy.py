@@ -54,3 +54,15 @@ def test_two_browsers_never_see_each_others_uploads(arrive, saved, server):
     address = owner.data("image")
     assert [user.page.request.get(server.url + address).status for user in (owner, other)] == [200, 404]
     assert status(server, address, {}) == 404
+
+
+def test_a_picture_is_let_go_once_it_is_off_the_page(arrive, saved, server):
+    user = arrive("thyroid")
+    user.open(saved(simulate_neck(1, 0).grey))
+    address = user.data("image")
+    user.click((100, 100))
+    user.click((200, 100))
+    assert user.data("image") == address
+    user.go("Cases")
+    user.go("Models")
+    assert user.page.request.get(server.url + address).status == 404

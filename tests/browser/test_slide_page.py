@@ -14,9 +14,9 @@ def test_from_an_upload_to_a_reviewed_score_across_a_restart(arrive, tmp_path):
         user.sees("not a slide of one file")
         user.upload(path)
         user.shown("my slide.tiff (uploaded)")
-        user.press("Zoom in")
-        user.press("Zoom in")
-        user.press("Zoom in")
+        expect(user.page.get_by_text("not a slide of one file")).to_have_count(0)
+        for _ in range(3):
+            user.press("Zoom in")
         tile = next(url for url in user.requests if "?part=" in url)
         stranger = arrive("slides", at=server)
         assert [each.page.request.get(tile).status for each in (user, stranger)] == [200, 404]
@@ -37,7 +37,6 @@ def test_from_an_upload_to_a_reviewed_score_across_a_restart(arrive, tmp_path):
         user.page.get_by_role("button", name="Review it").click()
         user.sees("Provisional mitotic score")
         user.idle()
-        user.stage.focus()
         for _ in user.shapes("mitotic"):
             user.page.keyboard.press("a")
         user.idle()

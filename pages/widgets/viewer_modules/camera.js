@@ -1,3 +1,5 @@
+export const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
+
 // Which part of the image is on screen. Image points put the top-left pixel's centre at 0, 0.
 export class Camera {
   constructor(canvas) {

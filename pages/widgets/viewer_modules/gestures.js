@@ -1,4 +1,6 @@
 // Mouse, pen and touch: a tap adds a point, a drag moves a point or pans, and two fingers zoom.
+import { apart } from "./camera.js";
+
 const HOLD_MS = 650;
 
 export function listen(viewer) {
@@ -11,13 +13,6 @@ export function listen(viewer) {
     const frame = canvas.getBoundingClientRect();
     return [event.clientX - frame.left, event.clientY - frame.top];
   };
-  const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
-  const handleAt = (place, reach) => {
-    const { toScreen } = camera;
-    const distances = viewer.handles.map(({ x, y }) => apart(toScreen([x, y]), place));
-    const nearest = Math.min(...distances);
-    return viewer.overlay && nearest <= reach ? distances.indexOf(nearest) : -1;
-  };
   const abandon = () => {
     clearTimeout(press?.timer);
     press = viewer.dragged = null;
@@ -26,15 +21,17 @@ export function listen(viewer) {
 
   canvas.addEventListener("pointerdown", (event) => {
     canvas.focus({ preventScroll: true });
+    viewer.aiming = false;
     const place = placeOf(event);
     if (camera.visit(place)) return viewer.draw();
     const touch = event.pointerType !== "mouse";
-    const index = handleAt(place, touch ? 22 : 10);
+    const reach = touch ? 22 : 10;
+    const index = viewer.handleAt(place, reach);
     if (event.button === 2) return index >= 0 && viewer.send({ kind: "delete", index });
     canvas.setPointerCapture(event.pointerId);
     down.set(event.pointerId, place);
     if (down.size > 1) return abandon();
-    press = { place, index, slack: touch ? 9 : 4, moved: event.button !== 0 };
+    press = { place, index, reach, slack: touch ? 9 : 4, moved: event.button !== 0 };
     if (touch && index >= 0) {
       press.timer = setTimeout(() => {
         abandon();
@@ -46,7 +43,7 @@ export function listen(viewer) {
   canvas.addEventListener("pointermove", (event) => {
     const place = placeOf(event);
     const before = down.get(event.pointerId);
-    if (!before) return void (canvas.style.cursor = handleAt(place, 10) >= 0 ? "grab" : "");
+    if (!before) return void (canvas.style.cursor = viewer.handleAt(place, 10) >= 0 ? "grab" : "");
     if (press && !press.moved && apart(place, press.place) <= press.slack) return;
     down.set(event.pointerId, place);
     const by = [place[0] - before[0], place[1] - before[1]];
@@ -64,13 +61,8 @@ export function listen(viewer) {
 
   canvas.addEventListener("pointerup", (event) => {
     down.delete(event.pointerId);
-    const point = camera.toImage(placeOf(event));
     if (viewer.dragged) viewer.send(viewer.dragged);
-    else if (press && !press.moved) {
-      const [x, y] = camera.clamp(point);
-      viewer.selected = press.index;
-      if (press.index < 0 && camera.holds(point)) viewer.send({ kind: "add", x, y, shift: event.shiftKey });
-    }
+    else if (press && !press.moved) viewer.tap(press.place, event.shiftKey, press.reach);
     abandon();
   });
 

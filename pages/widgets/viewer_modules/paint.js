@@ -32,6 +32,7 @@ export function paint(camera, scene) {
       paintHandle(pen, toScreen([handle.x, handle.y]), handle.pinned, index === scene.selected);
     });
   }
+  if (scene.aiming) paintSight(pen, camera.middle);
   if (scene.image?.naturalWidth) paintMap(pen, camera, scene.image);
   paintScaleBar(pen, scene.mmPerPx, scale[0], canvas.clientHeight);
   write(pen, scene.name, 10, 18, "#fff");
@@ -63,13 +64,18 @@ function paintDots(pen, camera, { dots, pens, mmPerPx }) {
   const { scale, middle, centre } = camera;
   const boxed = (0.022 / mmPerPx[0]) * scale[0];
   const side = Math.max(boxed, 4);
-  Object.assign(pen, { fillStyle: "#00400f", strokeStyle: pens.mitotic.colour, lineWidth: 2.5 });
+  const corners = [];
   for (let at = 0; at < dots.length; at += 2) {
     if (dots[at] < left || dots[at] > right || dots[at + 1] < top || dots[at + 1] > bottom) continue;
-    const x = (dots[at] - centre[0]) * scale[0] + middle[0] - side / 2;
-    const y = (dots[at + 1] - centre[1]) * scale[1] + middle[1] - side / 2;
-    if (boxed > 7) pen.strokeRect(x, y, side, side);
-    else pen.fillRect(Math.round(x), Math.round(y), side, side);
+    corners.push([0, 1].map((axis) => Math.round((dots[at + axis] - centre[axis]) * scale[axis] + middle[axis] - side / 2)));
+  }
+  // Light within dark, so that it shows whatever the eye makes of green on pink.
+  for (const [colour, grown] of [["#000", 1], [pens.mitotic.colour, 0]]) {
+    Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: 2.5 + 2 * grown });
+    for (const [x, y] of corners) {
+      if (boxed > 7) pen.strokeRect(x, y, side, side);
+      else pen.fillRect(x - grown, y - grown, side + 2 * grown, side + 2 * grown);
+    }
   }
 }
 
@@ -97,7 +103,17 @@ function paintShape(pen, { colour, width, dash, centred, close_only: closeOnly, 
   pen.fillStyle = "#000";
   if (filled) pen.fill();
   stroke(pen, colour, width, dash);
-  if (label) write(pen, label, (left + right) / 2, centred ? (top + bottom) / 2 + 4 : top - 7, colour, "center", !centred);
+  if (label) write(pen, label, (left + right) / 2, centred ? (top + bottom) / 2 + 4 : top < 20 && bottom > 60 ? Math.max(top, 0) + 18 : top - 7, colour, "center", !centred);
+}
+
+function paintSight(pen, [x, y]) {
+  pen.beginPath();
+  for (const [across, down] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
+    pen.moveTo(x + 5 * across, y + 5 * down);
+    pen.lineTo(x + 16 * across, y + 16 * down);
+  }
+  stroke(pen, "#fff", 2);
+  write(pen, "Enter clicks here. Shift with an arrow is a finer step.", x, 2 * y - 12, "#fff", "center");
 }
 
 function paintHandle(pen, [x, y], pinned, selected) {

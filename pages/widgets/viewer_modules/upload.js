@@ -1,7 +1,9 @@
 // Sends a slide straight to the server's disk. Streamlit's own uploader would hold it in memory.
-export function render({ parentElement, setTriggerValue }) {
-  if (parentElement.querySelector(".upload")) return;
-  const root = parentElement.appendChild(Object.assign(document.createElement("label"), { className: "upload" }));
+export function render({ parentElement, data: opened, setTriggerValue }) {
+  const drawn = parentElement.querySelector(".upload");
+  if (drawn && drawn.opened !== opened) Object.assign(drawn, { opened }).lastChild.textContent = "";
+  if (drawn) return;
+  const root = parentElement.appendChild(Object.assign(document.createElement("label"), { className: "upload", opened }));
   root.innerHTML = `Upload a slide: SVS, NDPI, pyramidal TIFF or DICOM <input type="file"> <span role="status"></span>`;
   const [input, status] = root.children;
   input.onchange = () => {
@@ -9,10 +11,12 @@ export function render({ parentElement, setTriggerValue }) {
     if (!file) return;
     const request = new XMLHttpRequest();
     request.open("PUT", `/echoslide/slide?name=${encodeURIComponent(file.name)}`);
+    status.className = "";
     request.upload.onprogress = ({ loaded, total }) => (status.textContent = `${Math.floor((100 * loaded) / total)}%`);
     request.onloadend = () => {
       const done = request.status === 204;
       status.textContent = done ? "" : request.responseText || "The upload was cut off, or the server has no room.";
+      status.className = "failed";
       Object.assign(input, { disabled: false, value: "" });
       if (done) setTriggerValue("done", true);
     };

@@ -1,5 +1,5 @@
 // The viewer's state and controls, and its exchange with Python.
-import { Camera } from "./camera.js";
+import { apart, Camera } from "./camera.js";
 import { showGallery } from "./gallery.js";
 import { listen } from "./gestures.js";
 import { paint } from "./paint.js";
@@ -17,7 +17,7 @@ const MARKUP = `
     <label>Brightness <input name="brightness" type="range" min="-1" max="1" step="0.05" value="0"></label>
     <label>Contrast <input name="contrast" type="range" min="-1" max="1" step="0.05" value="0"></label>
   </div>
-  <canvas class="stage" tabindex="0" aria-label="The scan. Arrow keys pan, plus and minus zoom."></canvas>
+  <canvas class="stage" tabindex="0" aria-label="The scan. Arrow keys pan, plus and minus zoom, and Enter clicks the middle."></canvas>
   <div class="gallery"></div>
   <p class="hint"></p>`;
 
@@ -27,6 +27,7 @@ class Viewer {
   contrast = 1;
   selected = -1;
   dragged = null;
+  aiming = false; // a sight in the middle stands in for the pointer
   unseen = [];
   lastId = 0;
   tiles = new Tiles(() => this.draw());
@@ -46,7 +47,7 @@ class Viewer {
     root.addEventListener("keydown", (event) => {
       const key = event.key.toLowerCase();
       const ours = event.target.type !== "range" && (key === "z" || !(event.ctrlKey || event.metaKey || event.altKey));
-      if (ours && this.press(key)) {
+      if (ours && this.press(key, event)) {
         event.preventDefault();
         event.stopPropagation();
       }
@@ -69,7 +70,8 @@ class Viewer {
       this[layer] = data[layer] && Object.assign(new Image(), { src: data[layer], onload: () => this.refresh() });
     }
     if (data.settling.length && String(data.settling) !== String(before?.settling)) this.settleFrom = performance.now();
-    if (before && data.gallery?.jumps > before.gallery?.jumps) this.jumpTo(data.gallery);
+    if (data.gallery?.jumps > before?.gallery?.jumps) this.jumpTo(data.gallery);
+    if (data.gallery && !before?.gallery) this.camera.canvas.focus({ preventScroll: true }); // for the review keys
     this.refresh();
   }
 
@@ -99,6 +101,21 @@ class Viewer {
     return handles;
   }
 
+  handleAt(place, reach) {
+    const { toScreen } = this.camera;
+    const distances = this.handles.map(({ x, y }) => apart(toScreen([x, y]), place));
+    const nearest = Math.min(...distances);
+    return this.overlay && nearest <= reach ? distances.indexOf(nearest) : -1;
+  }
+
+  // Selects the point there, or asks for a new one.
+  tap(place, shift, reach = 10) {
+    const point = this.camera.toImage(place);
+    const [x, y] = this.camera.clamp(point);
+    this.selected = this.handleAt(place, reach);
+    if (this.selected < 0 && this.camera.holds(point)) this.send({ kind: "add", x, y, shift });
+  }
+
   send(event) {
     if (event.kind !== "move") this.selected = -1;
     this.overlay ||= event.kind === "add";
@@ -108,11 +125,18 @@ class Viewer {
   }
 
   // Returns whether the key means anything here.
-  press(key) {
+  press(key, { shiftKey: shift = false, target } = {}) {
     const { camera } = this;
+    const pan = (across, down) => () => {
+      camera.pan([across, down].map((way) => way * (shift ? 3 : 24)));
+      this.aiming = true;
+    };
     const remove = () => this.selected >= 0 && this.send({ kind: "delete", index: this.selected });
     const actions = {
-      f: () => camera.fit(),
+      f: () => {
+        camera.fit();
+        this.aiming = false;
+      },
       "+": () => camera.magnify(1.4),
       "=": () => camera.magnify(1.4),
       "-": () => camera.magnify(1 / 1.4),
@@ -120,11 +144,12 @@ class Viewer {
       z: () => this.send({ kind: "undo" }),
       delete: remove,
       backspace: remove,
-      arrowleft: () => camera.pan([60, 0]),
-      arrowright: () => camera.pan([-60, 0]),
-      arrowup: () => camera.pan([0, 60]),
-      arrowdown: () => camera.pan([0, -60]),
+      arrowleft: pan(1, 0),
+      arrowright: pan(-1, 0),
+      arrowup: pan(0, 1),
+      arrowdown: pan(0, -1),
     };
+    if (target === camera.canvas) actions.enter = () => (this.aiming ? this.tap(camera.middle, shift) : (this.aiming = true));
     for (const own of this.data.gallery?.keys ?? []) actions[own] = () => this.send({ kind: "key", key: own });
     actions[key]?.();
     this.draw();
@@ -142,8 +167,8 @@ class Viewer {
         shapes[0] = { ...shapes[0], points: stage };
         this.draw();
       }
-      const { overlay, brightness, contrast, selected, image, wash, tiles } = this;
-      paint(this.camera, { ...this.data, overlay, brightness, contrast, selected, image, wash, tiles, shapes, handles: this.handles });
+      const { overlay, brightness, contrast, selected, image, wash, tiles, aiming } = this;
+      paint(this.camera, { ...this.data, overlay, brightness, contrast, selected, image, wash, tiles, aiming, shapes, handles: this.handles });
       const button = (key) => this.root.querySelector(`[data-key="${key}"]`);
       button("o").setAttribute("aria-pressed", overlay);
       button("z").disabled = !canUndo;

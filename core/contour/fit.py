@@ -1,11 +1,14 @@
 """An outline from clicks: edge map, gradient vector flow, snake, then the user's pins."""
 
+import hashlib
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import cv2
 import numpy as np
+from cachetools import LRUCache, cached
 
 from ..errors import EchoslideError
 from ..imaging import geometry
@@ -68,10 +71,10 @@ def fit_contour(grey: np.ndarray, seeds: Sequence[Seed], method: Method = "learn
         return clicks.on_image(np.array(points, float).reshape(-1, 2), grey.shape)
 
     pinned = places([seed.pin for seed in seeds if seed.pin])
-    if not len(pinned):
-        contour = _inside(_from_hints(grey, clicks.ring(places([seed.at for seed in seeds])), method), grey)
-        return replace(contour, unpinned=contour.outline)
     ring = clicks.ring(places([seed.at for seed in seeds]))
+    if not len(pinned):
+        contour = _inside(_from_hints(grey, ring, method), grey)
+        return replace(contour, unpinned=contour.outline)
     corrected = _settle(grey, ring, pinned, method)
     outline = corrected.outline
     try:
@@ -79,10 +82,21 @@ def fit_contour(grey: np.ndarray, seeds: Sequence[Seed], method: Method = "learn
     except EchoslideError:  # the hints alone outline nothing, so there is no far side to keep
         pass
     else:
-        corrected = replace(corrected, unpinned=_from_hints(grey, first, method).outline)
+        corrected = replace(corrected, unpinned=_before_pins(grey, first, method))
         outline = pins.near_only(corrected.unpinned, outline, pinned)
     exact = ring if len(ring) >= TRACED_FROM else pinned
     return _inside(replace(corrected, outline=_through(outline, exact, ring)), grey)
+
+
+def _fit_key(grey: np.ndarray, ring: np.ndarray, method: Method) -> tuple[object, ...]:
+    weights = network("contour").version if method == "learned" else None
+    return hashlib.sha256(grey.tobytes()).digest(), grey.shape, ring.tobytes(), weights
+
+
+@cached(LRUCache(64), _fit_key, threading.Lock())
+def _before_pins(grey: np.ndarray, ring: np.ndarray, method: Method) -> np.ndarray:
+    """It stays the same while pins are added and dragged, and is half of the work."""
+    return _from_hints(grey, ring, method).outline
 
 
 def _inside(contour: Contour, grey: np.ndarray) -> Contour:

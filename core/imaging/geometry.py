@@ -48,7 +48,7 @@ def smoothed(outline: np.ndarray, reach: int) -> np.ndarray:
 
 def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Every point of `first` to every point of `second`."""
-    return np.hypot(first[:, :1] - second[:, 0], first[:, 1:] - second[:, 1])
+    return np.sqrt((first[:, :1] - second[:, 0]) ** 2 + (first[:, 1:] - second[:, 1]) ** 2)
 
 
 def depth_inside(outline: np.ndarray, point: Point | np.ndarray) -> float:

@@ -5,8 +5,6 @@ With f = log x, the energy is `sum(y²/2 exp(-f) + f) + alpha sum(sqrt(|gradient
 
 import cv2
 import numpy as np
-from scipy.sparse import diags_array
-from scipy.sparse.linalg import cg
 
 ALPHA = 1.5
 EPS = 0.01
@@ -72,6 +70,9 @@ def _minimise(power: np.ndarray, alpha: float) -> np.ndarray:
 
 def _newton_step(fit: np.ndarray, straight: np.ndarray, cross: np.ndarray, downhill: np.ndarray) -> np.ndarray:
     """The Hessian has seven bands: each pixel is tied to the ones above it and to its left, and those to each other."""
+    from scipy.sparse import diags_array  # slow to import, and an outline or a report does without it
+    from scipy.sparse.linalg import cg
+
     (up, left), both, width = straight, cross, fit.shape[1]
     up[0] = left[:, 0] = both[0] = both[:, 0] = 0
     diagonal = fit + up + left + 2 * both

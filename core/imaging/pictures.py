@@ -15,6 +15,7 @@ pillow_heif.register_heif_opener()
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # `limits` has the say
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "HEIF")
+_STRIP_PX = 250_000
 # Programs write 72 to 2400 dpi as a placeholder. Only a microscope's resolution is finer than this.
 LEAST_MEASURED_DPI = 10_000
 
@@ -42,19 +43,28 @@ def _rgb(image: Image.Image) -> np.ndarray:
         return as_rgb(_eight_bit(np.asarray(image)))
     if image.has_transparency_data:
         return flatten(image)
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    return _copied(image)
+
+
+def _copied(image: Image.Image) -> np.ndarray:
+    """A strip at a time, since Pillow's own way to an array makes two more copies of the whole picture."""
+    pixels, rows = np.empty((image.height, image.width, 3), np.uint8), max(_STRIP_PX // image.width, 1)
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        pixels[top : top + rows] = np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB"))
+    return pixels
 
 
 def flatten(image: Image.Image, background: str | None = None) -> np.ndarray:
     """Transparent areas hold no data. They go white round a bright picture (glass) and black round a dark one."""
     layer = image if image.mode == "RGBA" else image.convert("RGBA")
     if layer.getchannel("A").getextrema()[0] == 255:
-        return np.asarray(layer.convert("RGB"))
+        return _copied(layer)
     if background is None:
         sample = np.asarray(layer)[::4, ::4]
         opaque = sample[sample[..., 3] > 127, :3]
         background = "white" if opaque.size and opaque.mean() > 127 else "black"
-    return np.asarray(Image.alpha_composite(Image.new("RGBA", layer.size, background), layer).convert("RGB"))
+    return _copied(Image.alpha_composite(Image.new("RGBA", layer.size, background), layer))
 
 
 def _eight_bit(values: np.ndarray) -> np.ndarray:

@@ -11,11 +11,12 @@ import openslide
 
 from ..errors import EchoslideError
 from . import limits
+from .jpeg_tiles import JpegTiles
 from .pictures import LEAST_MEASURED_DPI, flatten
 from .scan import Box, Scale, Scan
 
 OVERVIEW_PX = 2048
-_STRIP_PX = 12_000_000
+_STRIP_PX = 16_000_000  # holds a whole block of the mitosis search
 
 
 @dataclass(frozen=True)
@@ -74,15 +75,21 @@ class Slide:
         strips = []
         for row in range(0, height, rows):
             size = (width, min(rows, height - row))
-            try:
-                corner = (part.box[0], part.box[1] + row * shrink)
-                across, down = (round(side * shrink / coarse) for side in size)
-                image = slide.read_region(corner, level, (across, down))
-            except openslide.OpenSlideError as error:
-                close_all()  # a handle that has met an error refuses everything after it
-                raise _damaged(error) from error
-            strips.append(cv2.resize(flatten(image, "white"), size, interpolation=cv2.INTER_AREA))
+            across, down = (round(side * shrink / coarse) for side in size)
+            pixels = self._region(part.box[0], part.box[1] + row * shrink, level, across, down)
+            strips.append(pixels if shrink == 1 else cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
         return strips[0] if len(strips) == 1 else np.concatenate(strips)
+
+    def _region(self, left: int, top: int, level: int, width: int, height: int) -> np.ndarray:
+        slide, right, bottom = _handle(self.path, self.stamp), left + width, top + height
+        within = right <= slide.dimensions[0] and bottom <= slide.dimensions[1]
+        try:
+            if level == 0 and within and (tiles := _jpeg_tiles(self.path, self.stamp)):
+                return tiles.read((left, top, right, bottom))
+            return flatten(slide.read_region((left, top), level, (width, height)), "white")
+        except (openslide.OpenSlideError, ValueError, OSError) as error:
+            close_all()  # a handle that has met an error refuses everything after it
+            raise _damaged(error) from error
 
     def reader(self, box: Box) -> Callable[[], np.ndarray]:
         """`read`, in a form that can be sent to another machine."""
@@ -134,6 +141,14 @@ def _handle(path: Path, _stamp: tuple[int, int]) -> openslide.OpenSlide:
         raise EchoslideError("This is missing, cut short, or not a slide that OpenSlide reads.") from error
     except openslide.OpenSlideError as error:
         raise _damaged(error) from error
+
+
+@functools.lru_cache(8)
+def _jpeg_tiles(path: Path, stamp: tuple[int, int]) -> JpegTiles | None:
+    """Other makers' tiles may overlap, or lie in an order of their own."""
+    slide = _handle(path, stamp)
+    plain = slide.properties["openslide.vendor"] in ("aperio", "generic-tiff")
+    return JpegTiles.of(path, slide.dimensions) if plain else None
 
 
 def _damaged(error: Exception) -> EchoslideError:

@@ -7,7 +7,7 @@ import pytest
 
 from echoslide.core.imaging import geometry
 from echoslide.core.imaging.read import read_file
-from echoslide.core.models import store
+from echoslide.core.models import cards, store
 from echoslide.core.samples import demo
 from echoslide.core.samples.neck import simulate_neck
 
@@ -130,10 +130,24 @@ def test_bad_weights_are_an_error_and_never_an_answer(run, neck, tmp_path, monke
 
 @pytest.mark.parametrize("name", sorted(path.name for path in store.SHIPPED.iterdir() if (path / store.FACTS).exists()))
 def test_each_card_describes_the_shipped_weights(name):
-    assert store.figures(name)
+    assert cards.figures(name)
     assert store.version(store.load(name)[1]) in (store.SHIPPED / name / "card.md").read_text(encoding="utf-8")
 
 
 def test_serving_does_not_import_tensorflow():
     code = "import sys, app, echoslide.core.cli.main; sys.exit(bool({'tensorflow', 'keras'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], cwd=store.SHIPPED.parent).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "last", "options"), [("mitosis", "threshold", ["--um-per-px", 0.25]), ("tissue", "head", [])]
+)
+def test_a_model_whose_training_was_stopped_after_its_export_is_refused(
+    run, saved, tmp_path, monkeypatch, name, last, options
+):
+    content, facts = store.load(name)
+    del facts[last]
+    store.save(tmp_path / "own" / name, "model.tflite", content, facts)
+    monkeypatch.setenv("ECHOSLIDE_WEIGHTS", str(tmp_path / "own"))
+    status, text = run(name, saved(demo.field_scan("x", 5).pixels), *options)
+    assert (status, f"Run `echoslide train {name}` again" in text) == (1, True)

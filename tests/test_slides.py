@@ -32,14 +32,9 @@ def slide(drawn):
     return Slide.open(drawn[0])
 
 
-def finished(survey, executor=None):
-    list(survey.run(executor))
-    return survey.detections()
-
-
 @pytest.fixture(scope="module")
 def found(slide):
-    return finished(Survey(slide))
+    return Survey(slide).finish().detections()
 
 
 def test_the_known_mitoses_are_found_and_glass_is_not_tissue(drawn, slide, found):
@@ -53,7 +48,7 @@ def test_the_known_mitoses_are_found_and_glass_is_not_tissue(drawn, slide, found
 def test_a_region_gives_what_the_same_pixels_give_as_a_field(slide, run, saved):
     region = slide.within((2101, 1203, 4900, 3300))
     (answer,) = run("mitosis", saved(region.as_scan().pixels), "--um-per-px", 0.5, "--json")[1]
-    figures = finished(Survey(region)).figures
+    figures = Survey(region).finish().figures()
     assert len(figures) > 3
     assert np.array([(d["x"], d["y"], d["score"]) for d in answer["detections"]]) == pytest.approx(
         np.array([(*figure.centre, figure.score) for figure in figures]), abs=0.006

@@ -34,14 +34,14 @@ def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     recipe = loop.Recipe(
         lambda: keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)]), lambda _: draw, "mse", 30, 8, 0.2
     )
-    unbroken, curve = loop.fit(recipe, tmp_path, tmp_path / "a", 0, False, iter)
+    unbroken, curve = loop.fit(recipe, draw, tmp_path, tmp_path / "a", 0, False, iter)
     with pytest.raises(KeyboardInterrupt):
-        loop.fit(recipe, tmp_path, tmp_path / "b", 0, False, stopping)
-    resumed, _ = loop.fit(recipe, tmp_path, tmp_path / "b", 0, False, iter)
+        loop.fit(recipe, draw, tmp_path, tmp_path / "b", 0, False, stopping)
+    resumed, _ = loop.fit(recipe, draw, tmp_path, tmp_path / "b", 0, False, iter)
     assert curve[-1] < curve[0] / 5
     assert resumed.get_weights()[0] == pytest.approx(unbroken.get_weights()[0])
     with pytest.raises(EchoslideError, match="other data, seed or steps"):
-        loop.fit(dataclasses.replace(recipe, steps=40), tmp_path, tmp_path / "b", 0, False, iter)
+        loop.fit(dataclasses.replace(recipe, steps=40), draw, tmp_path, tmp_path / "b", 0, False, iter)
 
 
 def test_train_then_evaluate_on_a_users_folders(run, tmp_path, monkeypatch):

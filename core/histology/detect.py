@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -56,23 +57,32 @@ class Survey:
             for future in waiting:
                 future.cancel()
 
+    def finish(self, executor: Executor | None = None) -> Self:
+        for _ in self.run(executor):
+            pass
+        return self
+
+    def figures(self) -> tuple[Figure, ...]:
+        """Of the blocks done so far, best first."""
+        found = [figure for block in self.blocks if block in self.done for figure in self.done[block].figures]
+        kept = strongest_apart(centres(found), np.array([figure.score for figure in found]), self.method.um_per_px)
+        return tuple(found[index] for index in kept)
+
     def detections(self) -> Detections:
         """Of the blocks done so far."""
+        names = NETWORKS[self.method.model]
+        return Detections(self.figures(), self._tissue_map(), versions(*names), network(names[-1]).fact("threshold"))
+
+    def _tissue_map(self) -> tissue.TissueMap:
         size, cell = np.array([self.picture.width, self.picture.height]), self.method.cell_px
         shape = np.maximum(np.round(size / cell), 1).astype(int)
-        cells, found = np.zeros(shape[::-1], np.uint8), list[Figure]()
+        cells = np.zeros(shape[::-1], np.uint8)
         for block in self.blocks:
             if examined := self.done.get(block):
-                cells[block.core[1] // cell :, block.core[0] // cell :][*map(slice, examined.cells.shape)] = (
-                    examined.cells
-                )
-                found += examined.figures
-        kept = strongest_apart(centres(found), np.array([figure.score for figure in found]), self.method.um_per_px)
+                (left, top), (rows, columns) = (side // cell for side in block.core[:2]), examined.cells.shape
+                cells[top : top + rows, left : left + columns] = examined.cells
         assert self.picture.scale
-        tissue_map = tissue.TissueMap(cells, size / shape, float(self.picture.scale.in_mm(size / shape).prod()))
-        names = NETWORKS[self.method.model]
-        threshold = network(names[-1]).facts.get("threshold", 0.5)
-        return Detections(tuple(found[index] for index in kept), tissue_map, versions(*names), threshold)
+        return tissue.TissueMap(cells, size / shape, float(self.picture.scale.in_mm(size / shape).prod()))
 
 
 def _slices(box: Box, shrink: int) -> tuple[slice, slice]:
@@ -80,11 +90,8 @@ def _slices(box: Box, shrink: int) -> tuple[slice, slice]:
     return slice(top // shrink, bottom // shrink + 1), slice(left // shrink, right // shrink + 1)
 
 
-def detect(scan: Scan, model: str = "fast", executor: Executor | None = None, least: float = NEAR_MISS) -> Field:
-    survey = Survey(scan, model, least)
-    for _ in survey.run(executor):
-        pass
-    found = survey.detections()
+def detect(scan: Scan, model: str = "fast", executor: Executor | None = None) -> Field:
+    found = Survey(scan, model).finish(executor).detections()
     return Field(found.figures, found.tissue, found.versions, found.threshold, scan)
 
 

@@ -41,6 +41,6 @@ def opinion(scan: Scan) -> Opinion:
     require_stained(scan.pixels)
     if min(scan.width, scan.height) < TILE or max(scan.width, scan.height) > 4 * min(scan.width, scan.height):
         raise EchoslideError(f"This needs a whole microscope field, of {TILE} pixels or more each way.")
-    *weights, bias = network("tissue").facts["head"]
+    *weights, bias = network("tissue").fact("head")
     logits = feature_map(scan.pixels) @ weights + bias
     return Opinion(float(sigmoid(logits.mean())), sigmoid(cv2.GaussianBlur(logits, (0, 0), 1.5)))

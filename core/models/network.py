@@ -3,10 +3,12 @@
 import functools
 import os
 import threading
+from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
+from ..errors import EchoslideError
 from . import store
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -34,9 +36,17 @@ class Network:
 
     def __init__(self, name: str) -> None:
         self._content, self.facts = store.load(name)
-        self.version = store.version(self.facts)
+        self._name, self.version = name, store.version(self.facts)
         self._turn = threading.Lock()
         self._idle: list[_Runner] = []
+
+    def fact(self, key: str) -> Any:
+        """Something that training works out last, with the exported network, such as its threshold."""
+        if key not in self.facts:
+            raise EchoslideError(
+                f"Training stopped before the {key} was set. Run `echoslide train {self._name}` again."
+            )
+        return self.facts[key]
 
     @functools.cached_property
     def _wide(self) -> _Runner:

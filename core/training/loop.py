@@ -1,13 +1,11 @@
-"""One resumable training loop for every network, and export to LiteRT."""
+"""One resumable training loop for every network."""
 
-import contextlib
-import io
 import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import keras
 import numpy as np
@@ -18,6 +16,8 @@ from .layers import Tensor
 
 Example = tuple[np.ndarray | tuple[np.ndarray, ...], np.ndarray]
 Draw = Callable[[np.random.Generator], Example]
+# Of the exported file. 8-bit weights halve its size. 8-bit activations too are faster, but a deep network drifts.
+Precision = Literal["float16", "int8 weights", "int8"]
 
 _SAVE_EVERY = 200
 
@@ -32,15 +32,14 @@ class Recipe:
     learning_rate: float
     initialise: Callable[[keras.Model], None] = lambda model: None
     for_serving: Callable[[keras.Model], keras.Model] = lambda model: model
-    int8: bool = False
+    precision: Precision = "float16"
     steady: bool = False  # plain Adam at one rate, in place of AdamW with warm-up and cosine decay
 
 
 def fit(
-    recipe: Recipe, data: Path, checkpoints: Path, seed: int, bfloat16: bool, track: Track
+    recipe: Recipe, draw: Draw, data: Path, checkpoints: Path, seed: int, bfloat16: bool, track: Track
 ) -> tuple[keras.Model, list[float]]:
     """Train, or go on from the last checkpoint. Gives the float32 model and the mean loss between saves."""
-    draw = recipe.examples(data)
     keras.utils.set_random_seed(seed)
     keras.config.set_dtype_policy("mixed_bfloat16" if bfloat16 else "float32")
     model = recipe.build()
@@ -94,16 +93,3 @@ def _save(model: keras.Model, folder: Path, run: dict[str, Any]) -> None:
     (folder / "next.json").write_text(json.dumps(run), encoding="utf-8")
     (folder / "next.weights.h5").replace(folder / "last.weights.h5")
     (folder / "next.json").replace(folder / "run.json")
-
-
-def export(model: keras.Model, int8: bool) -> bytes:
-    """A LiteRT file with 16-bit weights or, for a network too large to ship so, 8-bit ones."""
-    import tensorflow as tf
-
-    if keras.backend.backend() != "tensorflow":
-        raise EchoslideError("Training is done and saved. To export, run the same command on the TensorFlow backend.")
-    with contextlib.redirect_stdout(io.StringIO()):
-        converter = tf.lite.TFLiteConverter.from_keras_model(model)
-        converter.optimizations = [tf.lite.Optimize.DEFAULT]
-        converter.target_spec.supported_types = [] if int8 else [tf.float16]
-        return bytes(converter.convert())

@@ -76,12 +76,13 @@ def calibration(given: np.ndarray, table: pd.DataFrame) -> float:
 def train_tissue(root: Path, out: Path, track: Track) -> Path:
     import keras
 
-    from . import dino, loop
+    from . import dino
+    from .export import export
 
     table, tile = labelled(root).reset_index(), keras.Input((opinion.TILE, opinion.TILE, 3), batch_size=1)
     found = dino.tokens((tile - np.array([124, 116, 104], np.float32)) / np.array([58.4, 57.1, 57.4], np.float32))
     model = keras.Model(tile, keras.ops.concatenate([found[block][:, 1:] for block in _BLOCKS], -1))
-    content, facts = loop.export(model, int8=True), {"command": "echoslide train tissue --data DATA"}
+    content, facts = export(model, "int8 weights"), {"command": "echoslide train tissue --data DATA"}
     store.save(out / "tissue", "model.tflite", content, facts)
     forget_loaded()
     given = features(table, track)

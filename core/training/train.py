@@ -5,12 +5,12 @@ import importlib
 import os
 from pathlib import Path
 
+from ..histology.blocks import NETWORKS
 from ..models import store
 from ..models.network import forget_loaded
 from .figures import Track
 from .matcher import train_matcher
-from .measures.mitosis import CARDS as DETECTORS
-from .measures.mitosis import best_threshold
+from .matching import best_threshold
 from .tissue import train_tissue
 
 
@@ -24,15 +24,17 @@ def train(
     if name == "tissue":
         return train_tissue(data, out, track)
     from . import loop  # imports Keras, which the matcher does without
+    from .export import export
 
     recipe: loop.Recipe = importlib.import_module(f".recipes.{name}", __package__).RECIPE
     recipe = dataclasses.replace(recipe, steps=steps or recipe.steps)
-    model, curve = loop.fit(recipe, data, checkpoints / name, seed, bfloat16, track)
+    draw = recipe.examples(data)
+    model, curve = loop.fit(recipe, draw, data, checkpoints / name, seed, bfloat16, track)
     command = f"echoslide train {name} --data DATA --seed {seed} --steps {recipe.steps}" + " --bfloat16" * bfloat16
     facts = {"command": command, "batch": recipe.batch, "parameters": model.count_params(), "loss_curve": curve}
-    content = loop.export(recipe.for_serving(model), recipe.int8)
+    content = export(recipe.for_serving(model), recipe.precision, draw)
     store.save(out / name, "model.tflite", content, facts)
     forget_loaded()
-    if name in DETECTORS:
+    if name in (stages[-1] for stages in NETWORKS.values()):
         store.save(out / name, "model.tflite", content, facts | {"threshold": best_threshold(name, data)})
     return out / name

@@ -6,7 +6,7 @@ from ...histology.blocks import WORTH_A_CLOSE_UP
 from ...histology.candidates import find_candidates
 from ...imaging import geometry
 from .. import fields
-from ..evaluate import Card
+from ..card import Card
 from ..figures import Report, Track, resampled, share
 from .mitosis import RADIUS_UM, SETS, SPLIT
 

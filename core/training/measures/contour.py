@@ -10,7 +10,7 @@ from ...errors import EchoslideError
 from ...imaging import geometry
 from ...samples.clicks import simulated_clicks
 from .. import regions
-from ..evaluate import Card
+from ..card import Card
 from ..figures import Report, Track, resampled
 
 CARDS = {

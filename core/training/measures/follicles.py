@@ -10,7 +10,7 @@ from ...ovary.morphology import PER_SECTION
 from ...ovary.outline import find_ovary
 from ...samples.ovary import Scanner, simulate_ovary
 from .. import ovaries, regions
-from ..evaluate import Card
+from ..card import Card
 from ..figures import Report, Track, resampled, share
 
 CARDS = {

@@ -14,7 +14,7 @@ from ...thyroid.matcher import metric_for
 from ...thyroid.signature import SHAPE
 from ...thyroid.template import Template, View
 from .. import matcher, thyroids
-from ..evaluate import Card
+from ..card import Card
 from ..figures import Plot, Report, Track, auc, resampled, share
 from . import paper_table
 

@@ -1,21 +1,18 @@
-"""Mitosis detection on whole fields, matched one to one within 7.5 µm."""
+"""The mitosis detectors on whole fields."""
 
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
-from ...errors import EchoslideError
-from ...histology.detect import detect
 from ...histology.figures import Figure, centres
 from ...imaging import geometry
-from ...imaging.scan import Scale, Scan
 from ...models.network import network
 from .. import data, fields
-from ..evaluate import Card
+from ..card import Card
 from ..figures import Figure as Measured
 from ..figures import Plot, Report, Track, resampled, share
+from ..matching import RADIUS_UM, detected, f1, near_to, tally, tally_by_level
 from . import ranking
 
 SETS = (
@@ -47,64 +44,21 @@ CARDS = {
     "imfrcnn": Card("IMFRCNN: a Mask R-CNN on a dilated ResNet-101, at 0.4 µm per pixel.", SETS, SPLIT, _RCNN_LIMITS),
     "faster_rcnn": Card("The plain Faster R-CNN that IMFRCNN is compared with.", SETS, SPLIT, _RCNN_LIMITS),
 }  # fmt: skip
-RADIUS_UM = 7.5
-_LEVELS = np.linspace(0.05, 0.97, 47)
-
-
-def _near(figures: list[Figure], points: np.ndarray, field: fields.Field) -> np.ndarray:
-    return geometry.distances(centres(figures), points) * field.um_per_px <= RADIUS_UM
-
-
-def _counts(field: fields.Field, figures: tuple[Figure, ...], threshold: float) -> tuple[int, int, int]:
-    """Matched, reported and true mitoses."""
-    near = _near([figure for figure in figures if figure.kind(threshold) == "mitotic"], field.mitoses, field)
-    return int(near[linear_sum_assignment(near, maximize=True)].sum()), near.shape[0], near.shape[1]
-
-
-def _f1(counts: np.ndarray) -> float:
-    return float(2 * counts[:, 0].sum() / max(counts[:, 1:].sum(), 1))
-
-
-def _by_level(pool: list[fields.Field], found: list[tuple[Figure, ...]]) -> np.ndarray:
-    return np.array(
-        [[_counts(field, figures, level) for field, figures in zip(pool, found, strict=True)] for level in _LEVELS]
-    )
-
-
-def _detected(name: str, pool: list[fields.Field], track: Track) -> list[tuple[Figure, ...]]:
-    scans = [Scan("", field.pixels, Scale.square(field.um_per_px / 1000, "")) for field in pool]
-    return [_figures(scan, "fast" if name == "mitosis" else name) for scan in track(scans)]
-
-
-def _figures(scan: Scan, model: str) -> tuple[Figure, ...]:
-    try:
-        return detect(scan, model, least=_LEVELS[0]).figures
-    except EchoslideError:  # a picture that is refused has all of its mitoses missed
-        return ()
-
-
-def best_threshold(name: str, root: Path) -> float:
-    """The middle of the best stretch of F1 on the validation fields; one half where there are none."""
-    pool = fields.load(root, "validation", "*_fields")
-    if not pool:
-        return 0.5
-    scores = [_f1(counts) for counts in _by_level(pool, _detected(name, pool, iter))]
-    return round(float(_LEVELS[np.convolve(scores, np.ones(5), "same").argmax()]), 2)
 
 
 def measure(name: str, root: Path, track: Track) -> Report:
-    report, threshold = Report(), network(name).facts["threshold"]
+    report, threshold = Report(), network(name).fact("threshold")
     if not (pool := fields.load(root, "test", "*_fields")):
         return report
-    found = _detected(name, pool, track)
-    counts = np.array([_counts(field, figures, threshold) for field, figures in zip(pool, found, strict=True)])
+    found = detected(name, pool, track)
+    counts = np.array([tally(field, figures, threshold) for field, figures in zip(pool, found, strict=True)])
     groups, sources = np.array([field.group for field in pool]), np.array([field.source for field in pool])
     for title, kept in {
         "pooled": sources != "",
         **{source: sources == source for source in sorted(set(sources))},
     }.items():
         unit = f"fields ({counts[kept, 2].sum()} mitoses)"
-        report.figures.append(resampled(f"F1, {title}", counts[kept], list(groups[kept]), unit, _f1))
+        report.figures.append(resampled(f"F1, {title}", counts[kept], list(groups[kept]), unit, f1))
     areas = [field.area_mm2 for field in pool]
     for title, rows in {
         "Precision": counts[:, [0, 1]],
@@ -115,8 +69,8 @@ def measure(name: str, root: Path, track: Track) -> Report:
     report.figures += _ranked(pool, found)
     if quiet := [field for field in fields.load(root, "validation", "*_fields") if not len(field.mitoses)]:
         false = [
-            (_counts(f, own, threshold)[1], f.area_mm2)
-            for f, own in zip(quiet, _detected(name, quiet, track), strict=True)
+            (tally(f, own, threshold)[1], f.area_mm2)
+            for f, own in zip(quiet, detected(name, quiet, track), strict=True)
         ]
         title, unit = (
             "False figures per mm² of fields with no mitosis",
@@ -127,15 +81,15 @@ def measure(name: str, root: Path, track: Track) -> Report:
     patches = fields.load(root, "test", "*_patches")
     if patches:
         hits = [
-            _counts(p, figures, threshold)[0] > 0
-            for p, figures in zip(patches, _detected(name, patches, track), strict=True)
+            tally(p, figures, threshold)[0] > 0
+            for p, figures in zip(patches, detected(name, patches, track), strict=True)
         ]
         report.figures.append(share("Recall on AMi-Br", hits, [patch.group for patch in patches], "patches"))
     if overlaps := _mask_overlaps(root, pool, found, threshold):
         dice, own = zip(*overlaps, strict=True)
         report.figures.append(resampled("Outline Dice on ICPR12, of the mitoses found", dice, own, "mitoses"))
 
-    matched, reported, true = _by_level(pool, found).sum(axis=1).T
+    matched, reported, true = tally_by_level(pool, found).sum(axis=1).T
     recall, precision = matched / true, matched / np.maximum(reported, 1)
     report.plots.append(
         Plot("Precision and recall", "Recall", "Precision", {name: (recall[reported > 0], precision[reported > 0])})
@@ -187,7 +141,7 @@ def _mask_overlaps(
     for row, (field, figures) in zip(table.itertuples(), own, strict=True):
         mask = data.mask(row.folder / row.mask)
         mitotic = [figure for figure in figures if figure.kind(threshold) == "mitotic"]
-        for figure, hit in zip(mitotic, _near(mitotic, field.mitoses, field).sum(axis=1), strict=True):
+        for figure, hit in zip(mitotic, near_to(mitotic, field.mitoses, field).sum(axis=1), strict=True):
             if hit:
                 x, y = np.maximum(figure.centre - 50, 0).astype(int)
                 truth = mask[y : y + 100, x : x + 100]
@@ -203,7 +157,7 @@ def _confusion(pool: list[fields.Field], found: list[tuple[Figure, ...]], thresh
         called = np.array([figure.kind(threshold) != "mitotic" for figure in figures], int)
         unlabelled = np.ones(len(figures), bool)
         for row, points in enumerate((field.mitoses, field.lookalikes)):
-            near = _near(list(figures), points, field)
+            near = near_to(list(figures), points, field)
             unlabelled &= ~near.any(axis=1)
             cells[row] += np.bincount([called[hits].min(initial=2) for hits in near.T], minlength=3).astype(int)
         cells[2] += np.bincount(called[unlabelled], minlength=3)

@@ -8,7 +8,7 @@ import numpy as np
 from ...imaging import geometry
 from ...ovary.outline import Ovary, find_ovary
 from .. import data, ovaries, regions
-from ..evaluate import Card
+from ..card import Card
 from ..figures import Report, Track, resampled, share
 
 CARDS = {

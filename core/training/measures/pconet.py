@@ -10,7 +10,7 @@ from ...imaging.crop import Crop
 from ...models.network import network
 from ...ovary import inputs
 from .. import augment, data, ovaries
-from ..evaluate import Card
+from ..card import Card
 from ..figures import Curves, Plot, Report, Track, auc, resampled, share
 
 _SETS = ("kaggle_pconet", "web_frames", "mmotu")

@@ -7,7 +7,7 @@ import numpy as np
 from ...histology.opinion import UNCERTAIN
 from ...models.network import sigmoid
 from .. import data, tissue
-from ..evaluate import Card
+from ..card import Card
 from ..figures import Report, Track, auc, resampled, share
 
 CARDS = {

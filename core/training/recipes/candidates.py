@@ -73,4 +73,4 @@ def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
     return 10 * ops.mean(truth[..., 1] * (0.05 + miss) * layers.cross_entropy(truth[..., 0], logit), 1)
 
 
-RECIPE = Recipe(build, examples, loss, 18000, 64, 4e-3)
+RECIPE = Recipe(build, examples, loss, 18000, 64, 4e-3, precision="int8")

@@ -75,5 +75,13 @@ def _label(outline: np.ndarray, kind: int, rng: np.random.Generator) -> tuple[np
 
 
 RECIPE = Recipe(
-    build, examples, lambda _, loss: ops.mean(loss, -1), 4000, 8, 5e-4, start_from_coco, for_serving, int8=True
+    build,
+    examples,
+    lambda _, loss: ops.mean(loss, -1),
+    4000,
+    8,
+    5e-4,
+    start_from_coco,
+    for_serving,
+    precision="int8 weights",
 )

@@ -74,5 +74,9 @@ def _carried(tensor: layers.Tensor, scales: dict[int, np.ndarray]) -> np.ndarray
 
 
 RECIPE = dataclasses.replace(
-    pconet_paper.RECIPE, build=build, initialise=start_from_imagenet, for_serving=lambda model: model, int8=True
+    pconet_paper.RECIPE,
+    build=build,
+    initialise=start_from_imagenet,
+    for_serving=lambda model: model,
+    precision="int8 weights",
 )

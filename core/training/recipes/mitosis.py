@@ -56,4 +56,4 @@ def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
     return ops.mean(layers.cross_entropy(0.02 + 0.96 * truth, logit), -1)
 
 
-RECIPE = Recipe(build, examples, loss, 11000, 32, 1e-3, layers.start_from_imagenet, int8=True)
+RECIPE = Recipe(build, examples, loss, 11000, 32, 1e-3, layers.start_from_imagenet, precision="int8 weights")

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from echoslide.core.imaging import geometry
 from echoslide.core.samples.clicks import simulated_clicks
 from echoslide.core.samples.slide import PIECE, write_slide
 from echoslide.core.training import data, regions
@@ -19,9 +20,7 @@ def ovaries(root: Path, count: int) -> list[Path]:
 def nodules(root: Path, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Each scan, with six careless clicks."""
     rng, found = np.random.default_rng(0), regions.load(root, "nodule", "test", most_a_picture=1)[:count]
-    return [
-        (r.grey, simulated_clicks(r.outline, rng, 6, 0.05).clip(0, np.array(r.grey.shape[::-1]) - 1)) for r in found
-    ]
+    return [(r.grey, geometry.kept_on(simulated_clicks(r.outline, rng, 6, 0.05), r.grey)) for r in found]
 
 
 def fields(root: Path, scratch: Path, count: int) -> list[Path]:

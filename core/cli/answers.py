@@ -1,6 +1,5 @@
 """Runs one job for each input, and prints the answers as JSON lines or a table."""
 
-import functools
 import json
 import sys
 from collections import deque
@@ -9,13 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
 import typer
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import Progress
-from rich.table import Table
-from rich.text import Text
 
 from ..errors import EchoslideError
+from .terminal import print_table, tracked
 
 Answer = dict[str, Any]
 Columns = Mapping[str, Callable[[Answer], object]]
@@ -27,26 +22,6 @@ class Input(Protocol):
 
 
 _Input = TypeVar("_Input", bound=Input)
-_Item = TypeVar("_Item")
-
-
-@functools.cache
-def progress() -> Progress:
-    """Bars on standard error, if that is a terminal. Standard output is left alone."""
-    console = Console(stderr=True)
-    return Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
-
-
-def tracked(items: Iterable[_Item], label: str, total: int | None = None) -> Iterator[_Item]:
-    bars = progress()
-    bars.start()
-    task = bars.add_task(escape(label))
-    try:
-        yield from bars.track(items, total, task_id=task)
-    finally:
-        bars.remove_task(task)
-        if not bars.tasks:
-            bars.stop()
 
 
 def answer_each(
@@ -76,7 +51,7 @@ def answer_each(
             exports = {"Exports": "\n".join(answer["exports"])} if "exports" in answer else {}
             rows.append({"File": answer["file"]} | {title: show(answer) for title, show in columns.items()} | exports)
     if rows:
-        _print_table(list(rows[0]), [list(row.values()) for row in rows])
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
     raise typer.Exit(int(failed))
 
 
@@ -97,19 +72,4 @@ def print_rows(rows: Sequence[Answer], as_json: bool, shown: Sequence[str]) -> N
     if as_json:
         sys.stdout.writelines(json.dumps(row) + "\n" for row in rows)
     else:
-        _print_table([name.replace("_", " ").capitalize() for name in shown], [[r[n] for n in shown] for r in rows])
-
-
-def _print_table(titles: list[str], rows: list[list[object]]) -> None:
-    table = Table(*titles, box=None)
-    for column in table.columns:
-        column.overflow = "fold"
-    for row in rows:
-        table.add_row(*(Text(_cell(value)) for value in row))
-    Console().print(table)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-    return "-" if value is None else str(value)
+        print_table([name.replace("_", " ").capitalize() for name in shown], [[r[n] for n in shown] for r in rows])

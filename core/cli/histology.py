@@ -6,8 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from ..imaging.sources import Source, from_paths
-from .answers import Answer, answer_each, tracked
+from .answers import Answer, answer_each
 from .options import AsJson, Export, Files, Formats, Hide, Named, PerPx, exporter, typed_scale
+from .terminal import tracked
 
 _COLUMNS = {
     "Mitoses": "mitoses",

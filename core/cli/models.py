@@ -11,8 +11,8 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import EchoslideError
-from .answers import tracked
 from .options import AsJson
+from .terminal import tracked
 
 Name = Literal[
     "contour", "matcher", "ovary", "follicles", "pconet", "pconet_paper", "inception",

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from ..errors import EchoslideError
+from ..imaging import geometry
 from ..imaging.scan import Box
 from ..models.network import versions
 from . import candidates, closeup, imfrcnn, tissue
@@ -17,7 +18,7 @@ from .figures import Figure, chromatin_outline
 Model = Literal["fast", "imfrcnn"]
 
 NETWORKS = {"fast": ("candidates", "mitosis"), "imfrcnn": ("imfrcnn",), "faster_rcnn": ("faster_rcnn",)}
-ANALYSIS_VERSION = 1  # raise it with any change to what `examine` gives, so that kept blocks are not reused
+ANALYSIS_VERSION = 2  # raise it with any change to what `examine` gives, so that kept blocks are not reused
 NEAR_MISS = 0.15  # the lowest score that is shown
 WORTH_A_CLOSE_UP = 0.35
 SIDE_CELLS = 96
@@ -79,7 +80,7 @@ def examine(read: Callable[[], np.ndarray], block: Block, method: Method) -> Exa
     low, high = np.reshape(block.core, (2, 2)) - corner
 
     def wanted(points: np.ndarray) -> np.ndarray:
-        column, row = (points // method.cell_px).clip(0, np.array(cells.shape[::-1]) - 1).astype(int).T
+        column, row = geometry.kept_on(points // method.cell_px, cells).astype(int).T
         on_edge = np.minimum(points, pixels.shape[1::-1] - points).min(axis=1) < _EDGE_UM / method.um_per_px
         return ((low <= points) & (points < high)).all(axis=1) & ~on_edge & (cells[row, column] != tissue.NOT_ASSESSED)
 

@@ -12,6 +12,7 @@ STRIDE = 8
 # The network sees 20 px to each side, so with this halo no result depends on where tiles are cut.
 _HALO = 24
 _TILE = 480
+_EARLIER = (np.arange(9) < 4).reshape(3, 3).astype(np.uint8)  # 8-bit scores can tie, and then the first is the peak
 _LEVELS = np.arange(256, dtype=np.float32) / 64 - 2.5
 
 
@@ -36,7 +37,8 @@ def find_candidates(pixels: np.ndarray, um_per_px: float, least: float) -> np.nd
 def peaks(small: np.ndarray, um_per_px: float, least: float) -> np.ndarray:
     """Rows of [x, y, score] for the peaks that score `least` or more, in the pixels of the field before `reduced`."""
     heat = _heat_map(small)
-    row, column = np.nonzero((heat >= least) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
+    earlier, later = (cv2.dilate(heat, side) for side in (_EARLIER, 1 - _EARLIER))
+    row, column = np.nonzero((heat >= least) & (heat > earlier) & (heat >= later))
     around = np.lib.stride_tricks.sliding_window_view(np.pad(heat**2, 1), (3, 3))[row, column]
     offsets = np.column_stack([around.sum(axis=axis) @ [-1, 0, 1] for axis in (1, 2)])
     cells = np.column_stack([column, row]) + offsets / around.sum(axis=(1, 2))[:, None]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ..imaging import geometry
 from ..imaging.scan import Box
 
 GLASS, TISSUE, NOT_ASSESSED = range(3)
@@ -31,7 +32,7 @@ class TissueMap:
 
     def cells_at(self, points: np.ndarray) -> np.ndarray:
         """[column, row] for each point."""
-        return ((points + 0.5) // self.cell_px).clip(0, np.array(self.cells.shape[::-1]) - 1).astype(int)
+        return geometry.kept_on((points + 0.5) // self.cell_px, self.cells).astype(int)
 
     def cells_of(self, box: Box) -> np.ndarray:
         """[[left, top], [right, bottom]], in cells."""

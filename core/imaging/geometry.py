@@ -51,6 +51,11 @@ def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.sqrt((first[:, :1] - second[:, 0]) ** 2 + (first[:, 1:] - second[:, 1]) ** 2)
 
 
+def kept_on(points: np.ndarray, picture: np.ndarray) -> np.ndarray:
+    """Points beyond the picture go to its nearest pixel."""
+    return points.clip(0, np.array(picture.shape[1::-1]) - 1)
+
+
 def depth_inside(outline: np.ndarray, point: Point | np.ndarray) -> float:
     """Distance from a point to the outline: positive inside, negative outside."""
     return cv2.pointPolygonTest(outline.astype(np.float32), (float(point[0]), float(point[1])), True)
@@ -120,6 +125,10 @@ def ellipse(centre: Point | np.ndarray, radii: Point | np.ndarray, angle: float 
 def rotate(points: np.ndarray, angle: float) -> np.ndarray:
     """Turn about the origin, in radians, clockwise on screen."""
     return points @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+
+def outline_dice(first: np.ndarray, second: np.ndarray, shape: tuple[int, ...]) -> float:
+    return dice(fill(first, shape), fill(second, shape))
 
 
 def dice(first: np.ndarray, second: np.ndarray) -> float:

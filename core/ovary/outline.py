@@ -39,7 +39,7 @@ def find_ovary(grey: np.ndarray) -> Ovary | None:
     second = (_look(grey, closer) if closer.extent[0] < 0.8 * whole.extent[0] else first) or first
     if (first.sure + second.sure) / 2 < _LEAST_SURE:
         return None
-    outline = second.outline.clip(0, np.array(grey.shape[::-1]) - 1)
+    outline = geometry.kept_on(second.outline, grey)
     return _ovary(outline, (first.mass_logit + second.mass_logit) / 2)
 
 

@@ -33,7 +33,7 @@ def tilt(
     centre = outline.mean(axis=0)
     shift = centre - centre @ matrix
     warped = cv2.warpAffine(grey, np.column_stack([matrix.T, shift]), grey.shape[::-1])
-    return warped, (outline @ matrix + shift).clip(0, np.array(grey.shape[::-1]) - 1)
+    return warped, geometry.kept_on(outline @ matrix + shift, grey)
 
 
 def rescan(grey: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -78,7 +78,7 @@ def with_decoys(grey: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         ends = geometry.ellipse(centre, radii, rng.uniform(0, 7), 4)
         for first, second in (ends[::2], ends[1::2])[: rng.integers(3)]:
             dots = np.linspace(first, second, int(np.hypot(*(second - first)) / rng.uniform(3, 7)))
-            x, y = dots.clip(0, np.array(grey.shape[::-1]) - 1).astype(int).T
+            x, y = geometry.kept_on(dots, grey).astype(int).T
             grey[y, x] = np.maximum(grey[y, x], rng.integers(110, 220))
         for x, y in ends.astype(int).tolist():
             cv2.drawMarker(drawn, (x, y), 255, int(rng.choice([cv2.MARKER_CROSS, cv2.MARKER_TILTED_CROSS])), arm)

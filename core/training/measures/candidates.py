@@ -8,7 +8,8 @@ from ...imaging import geometry
 from .. import fields
 from ..card import Card
 from ..figures import Report, Track, resampled, share
-from .mitosis import RADIUS_UM, SETS, SPLIT
+from ..matching import RADIUS_UM
+from .mitosis import SETS, SPLIT
 
 CARDS = {
     "candidates": Card(

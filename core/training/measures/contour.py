@@ -39,7 +39,7 @@ def _scores(region: regions.Region, points: np.ndarray, method: str) -> tuple[fl
     except EchoslideError:
         return 0, np.nan
     apart = geometry.distances(geometry.resample(outline, 300), geometry.resample(region.outline, 300))
-    overlap = geometry.dice(*(geometry.fill(edge, region.grey.shape) for edge in (outline, region.outline)))
+    overlap = geometry.outline_dice(outline, region.outline, region.grey.shape)
     return overlap, float(np.percentile([apart.min(axis=0), apart.min(axis=1)], 95))
 
 
@@ -52,9 +52,7 @@ def measure(name: str, root: Path, track: Track) -> Report:
         found = regions.load(root, source, "test", most_a_picture=1)
         for count in track((3, 4, 6, 10) if found else ()):
             rng = np.random.default_rng(count)
-            seeds = [
-                simulated_clicks(r.outline, rng, count, 0.05).clip(0, np.array(r.grey.shape[::-1]) - 1) for r in found
-            ]
+            seeds = [geometry.kept_on(simulated_clicks(r.outline, rng, count, 0.05), r.grey) for r in found]
             spline, plain, learned = (
                 np.array([_scores(region, points, method) for region, points in zip(found, seeds, strict=True)])
                 for method in ("spline", "gvf", "learned")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...contour.fit import as_hints, fit_contour
-from ...imaging import marks
+from ...imaging import geometry, marks
 from ...samples.clicks import simulated_clicks
 from ...thyroid.identify import Gallery, Method, identify
 from ...thyroid.matcher import metric_for
@@ -15,7 +15,8 @@ from ...thyroid.signature import SHAPE
 from ...thyroid.template import Template, View
 from .. import matcher, thyroids
 from ..card import Card
-from ..figures import Plot, Report, Track, auc, resampled, share
+from ..figures import Curves, Plot, Report, Track, auc, resampled, share
+from ..populations import populations
 from . import paper_table
 
 CARDS = {
@@ -43,7 +44,7 @@ _GALLERY, _DRAWS = 10, 30
 
 def _template(picture: thyroids.Picture, rng: np.random.Generator) -> Template:
     grey = marks.echoes(picture.pixels)
-    points = simulated_clicks(picture.outline, rng, 8, 0.02).clip(0, np.array(grey.shape[::-1]) - 1)
+    points = geometry.kept_on(simulated_clicks(picture.outline, rng, 8, 0.02), grey)
     lobe = dataclasses.replace(picture, outline=fit_contour(grey, as_hints(points)).outline).lobe()
     return Template.of(lobe, View(), str(rng.random()))
 
@@ -84,7 +85,7 @@ def _nodules(root: Path, pairs: list[thyroids.Pair], report: Report, track: Trac
     enrolled, probes = ([_template(pair[side], rng) for pair in track(pairs)] for side in (0, 1))
     best, paper = _searches(people, enrolled, probes), _searches(people, enrolled, probes, "map")
     signatures = np.array([template.signature for template in enrolled])
-    shapes = matcher.populations(root, 0)[0].features(SHAPE)
+    shapes = populations(root, 0)[0].features(SHAPE)
     outline_only = matcher.fit(shapes, shapes)
     by_shape = _first_of_ten(people, lambda i: outline_only.scores(probes[i].signature[SHAPE], signatures[:, SHAPE]))
     for title, values in {
@@ -115,12 +116,12 @@ def _nodules(root: Path, pairs: list[thyroids.Pair], report: Report, track: Trac
     genuine, impostor = np.diag(scores), scores[np.array(people)[:, None] != np.array(people)]
     levels, ranks = np.sort(scores, axis=None), np.arange(1, _GALLERY + 1)
     trade_off = (impostor >= levels[:, None]).mean(axis=1), (genuine < levels[:, None]).mean(axis=1)
-    by_rank = {
+    by_rank: Curves = {
         "best": (ranks, best[:, :_GALLERY].mean(axis=0)),
         "The paper's MAP": (ranks, paper[:, :_GALLERY].mean(axis=0)),
     }
     report.plots += [
-        Plot("Rank", "Rank", "Share found", {**by_rank}),
+        Plot("Rank", "Rank", "Share found", by_rank),
         Plot("Error trade-off, one to one", "False matches", "Misses", {"best": trade_off}),
     ]
 

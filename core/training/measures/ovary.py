@@ -30,11 +30,7 @@ CARDS = {
 
 
 def _dice(found: Ovary | None, region: regions.Region) -> float:
-    return (
-        geometry.dice(*(geometry.fill(edge, region.grey.shape) for edge in (found.outline, region.outline)))
-        if found
-        else 0
-    )
+    return geometry.outline_dice(found.outline, region.outline, region.grey.shape) if found else 0
 
 
 def _without_dots(grey: np.ndarray) -> np.ndarray:

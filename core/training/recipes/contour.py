@@ -47,7 +47,7 @@ def _example(grey: np.ndarray, outline: np.ndarray, rng: np.random.Generator) ->
     if rng.random() < 0.2:
         moved = rng.choice(count, rng.integers(1, min(count, 5)), replace=False)
         pins = points[moved] = outline[geometry.distances(points[moved], outline).argmin(axis=1)]
-    ring = clicks.ring(points.clip(0, np.array(grey.shape[::-1]) - 1))
+    ring = clicks.ring(geometry.kept_on(points, grey))
     start = clicks.spline(ring)
     crop = hints.crop_round(start)
     given = hints.network_input(augment.rescan(grey, rng), crop, start, ring, pins)

@@ -1,7 +1,9 @@
 """Real pictures from the `test` rows, and slides stitched from them."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -32,6 +34,27 @@ def fields(root: Path, scratch: Path, count: int) -> list[Path]:
 def saved(pixels: np.ndarray, path: Path) -> Path:
     Image.fromarray(pixels).save(path, quality=85)
     return path
+
+
+@dataclass(frozen=True)
+class Sized:
+    ovary: Path
+    neck: Path
+    clicks: np.ndarray
+    field: Path
+
+
+def sized(root: Path, scratch: Path, times: int) -> Sized:
+    """With `times` the pixels: the scans are enlarged, and the field is repeated."""
+    ((neck, clicks),), zoom = nodules(root, 1), times**0.5
+    ovary, tissue = data.rgb(ovaries(root, 1)[0]), data.rgb(fields(root, scratch, 1)[0])
+    height, width = (np.array(tissue.shape[:2]) * zoom).astype(int)
+    return Sized(
+        saved(cv2.resize(ovary, None, fx=zoom, fy=zoom), scratch / "ovary.png"),
+        saved(cv2.resize(neck, None, fx=zoom, fy=zoom), scratch / "neck.png"),
+        clicks * zoom,
+        saved(np.tile(tissue, (4, 4, 1))[:height, :width], scratch / "field.jpg"),
+    )
 
 
 def slide(root: Path, scratch: Path, tissue_mm2: float) -> Path:

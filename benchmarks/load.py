@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driver import Server, User, launch
 
 from . import clock, inputs
-from .pages import WATCH
+from .browser import WATCH
 
 _BROWSERS, _SECONDS, _ROUND_SECONDS = 20, 600, 5
 _PAGES = ("pcos", "histopathology", "thyroid")
@@ -44,10 +44,10 @@ def measure(data: Path, scratch: Path) -> clock.Rows:
         user.stage.focus()
         if number % 3 == 1:
             user.page.keyboard.press("ar"[turn % 2])
+        elif turn % 2:
+            user.page.mouse.click(places[number][0] + 25, places[number][1])
         else:
-            user.page.mouse.click(places[number][0] + 25, places[number][1]) if turn % 2 else user.page.keyboard.press(
-                "z"
-            )
+            user.page.keyboard.press("z")
 
     with sync_playwright() as playwright, Server(scratch) as server:
         browser, times, memory, wrong = launch(playwright), [], [], 0

@@ -1,128 +1,121 @@
-"""From an action in Chromium to the redrawn screen."""
+"""From an action in Chromium to the redrawn screen, on usual inputs and on ones with ten times the pixels."""
 
-from collections.abc import Callable
+import functools
+import shutil
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import Server, User, launch
 
-from . import clock, inputs
+from . import browser, clock, inputs
 
-# Resolves on the first frame after the user's last release at which the page's state has changed and is at rest.
-WATCH = """(state) => {
-  const root = [...document.querySelectorAll("*")].map((e) => e.shadowRoot?.querySelector(".viewer")).find(Boolean);
-  const read = () => (root ? JSON.stringify(root.viewer.data[state]) : document.body.innerText);
-  const before = read();
-  let start;
-  for (const kind of ["pointerup", "keydown"])
-    window.addEventListener(kind, () => (start = performance.now()), { once: true, capture: true });
-  window.answered = new Promise((done) => {
-    const look = () => (start && read() !== before ? done(performance.now() - start) : requestAnimationFrame(look));
-    look();
-  });
-}"""
-_SHOWN = """async ({ viewer }, name) => {
-  while (viewer.data.name !== name || !viewer.image.complete) await new Promise(requestAnimationFrame);
-}"""
-_PAN = """async (root) => {
-  const { viewer } = root, { width, height } = viewer.data, times = [];
-  viewer.data.dots = Array.from({ length: 20000 }, (_, at) => Math.random() * (at % 2 ? height : width));
-  for (let frame = 0; frame < 90; frame++) {
-    viewer.camera.magnify(1.02);
-    viewer.camera.pan([frame % 30 < 15 ? 6 : -6, 0]);
-    viewer.draw();
-    times.push(await new Promise(requestAnimationFrame));
-  }
-  return times;
-}"""
+Timings = Iterator[tuple[str, float]]
 
 
-def answer_seconds(user: Any, state: str, act: Callable[[], object]) -> float:
-    user.page.evaluate(WATCH, state)
-    act()
-    seconds = user.page.evaluate("window.answered") / 1000
+def _repeated(user: Any, state: str, act: Callable[[int], object], turns: int = 15) -> float:
+    """`act` is told whether the turn is odd, so that it can take back the one before."""
+    return float(np.median([browser.answer_seconds(user, state, functools.partial(act, n % 2)) for n in range(turns)]))
+
+
+def _pressed(user: Any, button: str, state: str, turns: int = 1) -> float:
+    return _repeated(user, state, lambda _: user.page.get_by_role("button", name=button).last.click(), turns)
+
+
+def _copies(path: Path, count: int) -> list[Path]:
+    return [Path(shutil.copy(path, path.with_stem(f"{path.stem} {number}"))) for number in range(count)]
+
+
+def _upload(user: Any, *paths: Path) -> None:
+    user.upload(*paths)
+    browser.wait_for_picture(user, paths[0].name)
+
+
+def _pcos(user: Any, given: inputs.Sized) -> Timings:
+    user.go("PCOS")
+    yield "PCOS: upload to the result", clock.median(lambda path: _upload(user, path), _copies(given.ovary, 5))
+    middle = user.shapes("outline")[0].mean(axis=0)
+    toggle = functools.partial(_repeated, user, "seen", lambda _: user.page.mouse.click(*user.place(middle)))
+    yield "PCOS: add or remove a follicle", toggle()
+    yield "PCOS: the first save, once", _pressed(user, "Save the case", "Saved as case")
+    yield "PCOS: the first PDF, once", _pressed(user, "PDF report", r"report\.pdf")
+    user.page.get_by_text("Whole-ovary count, volume").click()
     user.idle()
-    return float(seconds)
+    yield "PCOS: add or remove a follicle, with the history open", toggle()
+    yield "PCOS: upload 30 scans, once", clock.once(lambda: _upload(user, *_copies(given.ovary, 30)[::-1]))
+    yield "PCOS: the next scan", _pressed(user, "Next scan", "name", 9)
 
 
-def drag(user: Any, by: float) -> None:
-    seed = user.data("handles")[0]
-    user.page.mouse.move(*user.place((seed["x"], seed["y"])))
-    user.page.mouse.down()
-    user.page.mouse.move(*user.place((seed["x"] + by, seed["y"])), steps=3)
-    user.page.mouse.up()
+def _thyroid(user: Any, given: inputs.Sized) -> Timings:
+    user.go("Thyroid")
+    yield "Thyroid: upload to the scan", clock.median(lambda path: _upload(user, path), _copies(given.neck, 4))
+    user.click(*given.clicks)
+    yield "Thyroid: drag a seed", _dragging(user)
+    yield "Thyroid: the first search, once", _pressed(user, "Search the registry", "Nobody is enrolled")
+
+
+def _dragging(user: Any) -> float:
+    return _repeated(user, "seen", lambda odd: browser.drag_a_seed(user, (1 - 2 * odd) * user.data("width") / 70))
+
+
+def _histopathology(user: Any, given: inputs.Sized) -> Timings:
+    press = user.page.keyboard.press
+    user.go("Histopathology")
+    user.open(given.field)
+    user.page.get_by_label("Click two points").fill(str(inputs.UM_PER_PX))
+    yield "Histopathology: the scale to the result, once", _repeated(user, "gallery", lambda _: press("Enter"), 1)
+    user.page.get_by_role("slider", name="Threshold").focus()
+    yield (
+        "Histopathology: the threshold slider",
+        _repeated(user, "Mitoses[0-9]+", lambda odd: press(("Home", "End")[odd])),
+    )
+    user.stage.focus()
+    yield "Histopathology: a review key", _repeated(user, "seen", lambda odd: press("ar"[odd]))
+    score = user.page.get_by_text("Benign or malignant")
+    yield "Histopathology: the tissue score, once", _repeated(user, "A score from 0", lambda _: score.click(), 1)
+
+
+def _slide(user: Any, name: str) -> Timings:
+    def open_slide() -> None:
+        user.page.get_by_role("option", name=name).click()
+        browser.wait_for_picture(user, name)
+
+    user.go("Whole slides")
+    user.page.get_by_role("combobox", name="Or open one").click()
+    yield "Slide: the first view, once", clock.once(open_slide)
+    yield "Slide: a frame of zoom and pan with 10,000 marks", np.median(np.diff(browser.frame_times_ms(user))) / 1000
+    user.page.get_by_role("button", name="Analyse the slide").click()
+    user.sees("% done")
+    user.go("Thyroid")
+    yield "Thyroid: drag a seed while a slide is analysed", _dragging(user)
+
+
+def _column(chromium: Any, data: Path, scratch: Path, times: int) -> dict[str, str]:
+    (slides := scratch / "slides").mkdir(parents=True)
+    given, slide = inputs.sized(data, scratch, times), inputs.slide(data, slides, 30 * times)
+    with Server(scratch, ["--slides", slides]) as server:
+        user, found, peak = User(chromium, server).visit(), {}, 0
+        for job in (_pcos(user, given), _thyroid(user, given), _histopathology(user, given), _slide(user, slide.name)):
+            for title, seconds in job:
+                found[title] = clock.text(seconds)
+                peak = max(peak, psutil.Process(server.process.pid).memory_info().rss)
+        user.context.close()
+    return found | {"The server's most memory after any of these": f"{peak / 2**20:.0f} MB"}
 
 
 def measure(data: Path, scratch: Path) -> clock.Rows:
-    def row(title: str, state: str, act: Callable[[int], object]) -> list[str]:
-        times = [answer_seconds(user, state, lambda turn=turn: act(turn % 2)) for turn in range(15)]  # type: ignore[misc]
-        return [title, clock.text(float(np.median(times)))]
-
-    def opening(title: str, paths: list[Path]) -> list[str]:
-        def upload(path: Path) -> None:
-            user.upload(path)
-            user.viewer.wait_for()
-            user.viewer.evaluate(_SHOWN, path.name)
-
-        return [title, clock.text(clock.median(upload, paths))]
-
-    yield ["Action", "Median"]
+    yield ["Action", "Usual", "10x"]
     with sync_playwright() as playwright:
-        browser = launch(playwright)
+        chromium = launch(playwright)
         with Server(scratch, script="benchmarks/empty_fragment.py") as server:
-            user = User(browser, server)
+            user = User(chromium, server)
             user.page.goto(server.url)
             user.sees("Counted")
-            yield row(
-                "An empty Streamlit fragment", "", lambda _: user.page.get_by_role("button", name="Count").click()
-            )
+            yield ["An empty Streamlit fragment", clock.text(_pressed(user, "Count", "Counted [0-9]+", 15)), ""]
             user.context.close()
-        (slides := scratch / "slides").mkdir()
-        slide = inputs.slide(data, slides, 60)
-        with Server(scratch, ["--slides", slides]) as server:
-            user = User(browser, server).visit("pcos")
-            yield opening("PCOS: upload to the result", inputs.ovaries(data, 6))
-            place = user.shapes("outline")[0].mean(axis=0)
-            yield row("PCOS: add or remove a follicle", "seen", lambda _: user.page.mouse.click(*user.place(place)))
-
-            user.go("Thyroid")
-            ((grey, points),) = inputs.nodules(data, 1)
-            yield opening("Thyroid: upload to the scan", [inputs.saved(grey, scratch / f"{n}.png") for n in range(4)])
-            user.click(*points)
-            yield row("Thyroid: drag a seed", "seen", lambda odd: drag(user, 8 - 16 * odd))
-
-            user.go("Histopathology")
-            user.open(*inputs.fields(data, scratch, 1))
-            user.page.get_by_label("Click two points").fill(str(inputs.UM_PER_PX))
-            found = answer_seconds(user, "gallery", lambda: user.page.keyboard.press("Enter"))
-            yield ["Histopathology: the scale to the result, once, with models loading", clock.text(found)]
-            user.page.get_by_role("slider", name="Threshold").focus()
-            yield row(
-                "Histopathology: the threshold slider",
-                "gallery",
-                lambda odd: user.page.keyboard.press(("Home", "End")[odd]),
-            )
-            user.stage.focus()
-            yield row("Histopathology: a review key", "seen", lambda odd: user.page.keyboard.press("ar"[odd]))
-
-            user.go("Whole slides")
-            user.page.get_by_role("combobox", name="Or open one").click()
-
-            def open_slide() -> None:
-                user.page.get_by_role("option", name=slide.name).click()
-                user.viewer.wait_for()
-                user.viewer.evaluate(_SHOWN, slide.name)
-
-            yield ["Slide: the first view, once", clock.text(clock.once(open_slide))]
-            yield [
-                "Slide: a frame of zoom and pan with 10,000 marks",
-                clock.text(np.median(np.diff(user.viewer.evaluate(_PAN))) / 1000),
-            ]
-
-            user.page.get_by_role("button", name="Analyse the slide").click()
-            user.sees("% done")
-            user.go("Thyroid")
-            yield row("Thyroid: drag a seed while a slide is analysed", "seen", lambda odd: drag(user, 8 - 16 * odd))
+        usual, large = (_column(chromium, data, scratch / str(times), times) for times in (1, 10))
+    yield from ([title, text, large[title]] for title, text in usual.items())

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import CubicSpline
 
 from echoslide.core.contour import clicks, gvf, illustrate, snake
 from echoslide.core.contour.fit import Seed, as_hints, fit_contour
@@ -118,3 +119,19 @@ def test_any_clicks_give_an_outline_or_a_message(points):
 @given(st.lists(st.tuples(st.floats(0, 1e4), st.floats(0, 1e4))), st.sampled_from([",", ", ", " , "]))
 def test_clicks_are_read_back_as_written(points, comma):
     assert clicks.parse_clicks("  ".join(f"{x}{comma}{y}" for x, y in points)).tolist() == [list(p) for p in points]
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 7, 60])
+def test_the_spline_is_scipys_periodic_cubic(count):
+    points = np.random.default_rng(count).uniform(0, 300, (count, 2))
+    along = geometry.arc_lengths(points)
+    expected = CubicSpline(along, [*points, points[0]], bc_type="periodic")(np.arange(100) * along[-1] / 100)
+    assert clicks.spline(points) == pytest.approx(expected)
+
+
+def test_pins_on_another_scan_do_not_reuse_this_ones_far_side():
+    necks = [simulate_neck(person, 0) for person in (1, 2)]
+    hints = as_hints(geometry.resample(necks[0].lobe, 6))
+    for neck in necks:
+        pinned = fit_contour(neck.grey, [*hints, Seed(pin=tuple(necks[0].lobe[8]))])
+        assert pinned.unpinned == pytest.approx(fit_contour(neck.grey, hints).outline)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging.jpeg_tiles import JpegTiles
+from echoslide.core.imaging.scan import shrunk
 from echoslide.core.imaging.slides import Slide
 from echoslide.core.samples import demo
 
@@ -22,7 +23,7 @@ def written(path, **coding):
     pixels = demo.field_scan("", 5).pixels[:HEIGHT, :WIDTH]
     with tifffile.TiffWriter(path) as file:
         for step in (1, 4):
-            file.write(pixels[::step, ::step], tile=(128, 240), compression="jpeg", subfiletype=int(step > 1), **coding)
+            file.write(shrunk(pixels, step), tile=(128, 240), compression="jpeg", subfiletype=int(step > 1), **coding)
     return path
 
 
@@ -51,3 +52,12 @@ def test_damage_within_one_tile_is_an_error(tmp_path):
         file.write(bytes(length // 4))
     with pytest.raises(EchoslideError, match="damaged"):
         Slide.open(path).as_scan()
+
+
+@pytest.mark.parametrize("box", [(0, 0, WIDTH, HEIGHT), (240, 120, 640, 520), (WIDTH - 1, HEIGHT - 1, WIDTH, HEIGHT)])
+@pytest.mark.parametrize("shrink", [2, 4, 7])
+def test_a_reduced_view_shows_the_same_place(path, box, shrink):
+    slide = Slide.open(path)
+    reduced, expected = slide.read(box, shrink), shrunk(slide.read(box), shrink)
+    assert reduced.shape == expected.shape
+    assert reduced.size == 3 or np.corrcoef(reduced[..., 0].ravel(), expected[..., 0].ravel())[0, 1] > 0.9

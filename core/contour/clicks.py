@@ -86,12 +86,17 @@ def _untangled(points: np.ndarray) -> np.ndarray:
 
 
 def spline(points: np.ndarray, count: int = 100) -> np.ndarray:
-    """A closed cubic through a ring of points."""
-    from scipy.interpolate import CubicSpline  # half of the start-up time of a command that has no clicks
-
+    """A closed cubic through a ring of points. SciPy's gives the same, but its import doubles a command's time."""
     along = geometry.arc_lengths(points)
-    curve = CubicSpline(along, np.concatenate([points, points[:1]]), bc_type="periodic")
-    return curve(np.linspace(0, along[-1], count, endpoint=False))
+    gaps, onward = np.diff(along)[:, None], np.roll(np.eye(len(points)), 1, axis=1)
+    slopes = (onward @ points - points) / gaps
+    ties = gaps * onward + (gaps * onward).T
+    bends = np.linalg.solve(ties + 2 * np.diag(ties.sum(axis=1)), slopes - onward.T @ slopes)
+    at = np.linspace(0, along[-1], count, endpoint=False)
+    piece = np.searchsorted(along, at, "right") - 1
+    share = (at - along[piece])[:, None] / gaps[piece]
+    ends = ((1 - share, piece), (share, (piece + 1) % len(points)))
+    return np.sum([near * points[end] + (near**3 - near) * gaps[piece] ** 2 * bends[end] for near, end in ends], axis=0)
 
 
 def roughness(points: np.ndarray) -> float:

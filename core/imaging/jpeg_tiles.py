@@ -1,4 +1,4 @@
-"""The finest level of a JPEG slide in TIFF, decoded straight into an array.
+"""A level of a JPEG slide in TIFF, decoded straight into an array.
 
 OpenSlide gives the same pixels, but paints each tile onto a canvas, which takes three times as long as decoding it.
 """
@@ -26,13 +26,15 @@ class JpegTiles:
 
     @classmethod
     def of(cls, path: Path, size: tuple[int, int]) -> "JpegTiles | None":
-        """None unless the first page is the slide itself, in colour, with every tile present."""
+        """The level of this size, if it is in colour and has every tile."""
         import tifffile  # slow to import, and only slides need it
 
         with tifffile.TiffFile(path) as file:
-            page = file.pages.first
-            jpeg = page.compression == tifffile.COMPRESSION.JPEG and page.dtype == np.uint8
-            if not (jpeg and page.is_tiled and page.shape == (*size[::-1], 3) and all(page.databytecounts)):
+            pages = (page.aspage() for page in file.pages)
+            page = next((page for page in pages if page.is_tiled and page.shape == (*size[::-1], 3)), None)
+            if page is None or page.compression != tifffile.COMPRESSION.JPEG:
+                return None
+            if page.dtype != np.uint8 or not all(page.databytecounts):
                 return None
             extents = np.column_stack([page.dataoffsets, page.databytecounts]).reshape(*page.chunked[:2], 2)
             rgb = page.photometric == tifffile.PHOTOMETRIC.RGB

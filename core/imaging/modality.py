@@ -10,24 +10,25 @@ _LARGEST_ULTRASOUND_PX = 50_000_000
 
 
 def _colours(pixels: np.ndarray) -> np.ndarray:
+    """(3, samples)."""
     step = max(1, round(np.sqrt(pixels.shape[0] * pixels.shape[1]) / 150))
-    return pixels[::step, ::step].reshape(-1, 3).astype(np.float32)
+    return pixels[::step, ::step].reshape(-1, 3).T.astype(np.float32, order="C")
 
 
 def is_stained(pixels: np.ndarray) -> bool:
     """Light comes through nearly all of a section, and haematoxylin and eosin both absorb green most."""
     colours = _colours(pixels)
-    lit = colours[colours.max(axis=1) > 45]
-    if len(lit) < 0.4 * len(colours):
+    lit = colours.compress(colours.max(axis=0) > 45, axis=1)
+    if lit.size < 0.4 * colours.size:
         return False
-    glass = np.maximum(np.percentile(lit, 99, axis=0), 1)
+    glass = np.maximum(np.percentile(lit, 99, axis=1, keepdims=True), 1)
     # A tinted ultrasound scan can be as blue as pale haematoxylin, but it has black in it.
-    no_black = len(lit) > 0.985 * len(colours)
+    no_black = lit.size > 0.985 * colours.size
     balanced = lit * (glass.max() / glass).clip(1, 1.25 if no_black else 1)
-    red, green, blue = balanced[balanced.min(axis=1) < 0.88 * glass.max()].T
+    red, green, blue = balanced.compress(balanced.min(axis=0) < 0.88 * glass.max(), axis=1)
     tinged = (red + blue) / 2 - green > 10 if no_black else red - green > 22
     dyed = tinged & (blue > green - 12) & (red > green - 25)
-    return bool(dyed.sum() > max(0.4 * len(dyed), 0.002 * len(colours)))
+    return bool(dyed.sum() > max(0.4 * len(dyed), 0.002 * colours.shape[1]))
 
 
 def require_stained(pixels: np.ndarray) -> None:

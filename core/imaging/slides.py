@@ -81,11 +81,12 @@ class Slide:
         return strips[0] if len(strips) == 1 else np.concatenate(strips)
 
     def _region(self, left: int, top: int, level: int, width: int, height: int) -> np.ndarray:
-        slide, right, bottom = _handle(self.path, self.stamp), left + width, top + height
-        within = right <= slide.dimensions[0] and bottom <= slide.dimensions[1]
+        slide = _handle(self.path, self.stamp)
         try:
-            if level == 0 and within and (tiles := _jpeg_tiles(self.path, self.stamp)):
-                return tiles.read((left, top, right, bottom))
+            if tiles := _jpeg_tiles(self.path, self.stamp, level):
+                size = np.array(slide.level_dimensions[level])
+                low = np.minimum(np.round(np.divide((left, top), slide.level_downsamples[level])).astype(int), size - 1)
+                return tiles.read((*low.tolist(), *np.minimum(low + (width, height), size).tolist()))
             return flatten(slide.read_region((left, top), level, (width, height)), "white")
         except (openslide.OpenSlideError, ValueError, OSError) as error:
             close_all()  # a handle that has met an error refuses everything after it
@@ -143,12 +144,12 @@ def _handle(path: Path, _stamp: tuple[int, int]) -> openslide.OpenSlide:
         raise _damaged(error) from error
 
 
-@functools.lru_cache(8)
-def _jpeg_tiles(path: Path, stamp: tuple[int, int]) -> JpegTiles | None:
+@functools.lru_cache(32)
+def _jpeg_tiles(path: Path, stamp: tuple[int, int], level: int) -> JpegTiles | None:
     """Other makers' tiles may overlap, or lie in an order of their own."""
     slide = _handle(path, stamp)
     plain = slide.properties["openslide.vendor"] in ("aperio", "generic-tiff")
-    return JpegTiles.of(path, slide.dimensions) if plain else None
+    return JpegTiles.of(path, slide.level_dimensions[level]) if plain else None
 
 
 def _damaged(error: Exception) -> EchoslideError:

@@ -46,7 +46,7 @@ def show(work: Work[Opened | None], opened: Opened) -> None:
         shapes.append(Shape(frame(spot.box) + corner, "spot" if name == opened.chosen else "lookalike", name))
     found = opened.job.detections()
     wash = _wash(opened, found) if opened.spots is not None else None
-    hint = f"{_AFTER} Orange is busy, and grey was not assessed."
+    hint = f"{_AFTER} The orange tint deepens where they are dense, and flat grey was not assessed."
     viewer.viewer(work, opened.slide, shapes, hint, dots=centres(found.mitoses()) + corner, wash=wash)
 
 

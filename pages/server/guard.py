@@ -23,8 +23,10 @@ def _is_ours(connection: HTTPConnection) -> bool:
     host = headers.get("host", "")
     if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
         return False
-    if rules.origin or rules.public:
-        return rules.public or host == urlsplit(rules.origin).netloc
+    if rules.origin:  # a load balancer asks after each server by its own address
+        return host == urlsplit(rules.origin).netloc or connection.scope["path"] == "/_stcore/health"
+    if rules.public:
+        return True
     try:
         return is_loopback(urlsplit(f"//{host}").hostname) and not any(name in headers for name in _FORWARDED)
     except ValueError:
@@ -58,8 +60,9 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers["Content-Security-Policy"] = _POLICY
                 if COOKIE not in connection.cookies:
-                    flags = "Path=/; HttpOnly; SameSite=Lax" + "; Secure" * (policy().origin or "").startswith("https")
-                    headers.append("Set-Cookie", f"{COOKIE}={secrets.token_urlsafe()}; {flags}")
+                    headers.append("Set-Cookie", f"{COOKIE}={secrets.token_urlsafe()}; Path=/; HttpOnly; SameSite=Lax")
+                if (policy().origin or "").startswith("https"):  # Streamlit leaves its sign-in cookies open to HTTP
+                    message["headers"] = [(k, v + b"; Secure" * (k == b"set-cookie")) for k, v in headers.raw]
             await send(message)
 
         if (refusal := _refusal(connection)) is None:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import urllib.request
 
 import oidc_provider_mock
 import pytest
@@ -63,7 +64,21 @@ def test_a_first_visit_straight_to_a_page_meets_the_gate(arrive, department):
     assert [
         status(department, "/", {"Host": "clinic.example"}),
         status(department, "/", {"X-Forwarded-For": "::1"}),
-    ] == [403, 200]
+        status(department, "/_stcore/health", {"Host": "server-2"}),
+    ] == [403, 200, 200]
+
+
+def test_behind_tls_no_cookie_is_sent_over_plain_http(tmp_path):
+    (tmp_path / "secrets.toml").write_text(SECRETS.format(site="https://clinic.example", secret="x" * 40, provider=1))
+    with (
+        Server(tmp_path, ["--secrets", tmp_path / "secrets.toml"]) as server,
+        urllib.request.urlopen(f"{server.url}/_stcore/health") as answer,
+    ):
+        cookies = answer.headers.get_all("Set-Cookie")
+    assert {cookie.split("=")[0]: "; Secure" in cookie for cookie in cookies} == {
+        "echoslide_browser": True,
+        "_streamlit_xsrf": True,
+    }
 
 
 def test_a_strangers_account_gets_nothing(arrive, department):

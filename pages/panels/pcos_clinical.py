@@ -15,7 +15,9 @@ def form(work: Work[Case]) -> None:
     filled = (work.case.typed, work.case.patient) != (Case().typed, Patient())
     key = f"clinical-{work.identity}"
     fold = st.expander(_TITLE, st.session_state.get(key, filled), key=key, on_change="rerun")
-    if not fold.open:
+    # It is drawn once more as it closes, to take in a value that was typed just before.
+    was_open, st.session_state[f"{key} was open"] = st.session_state.get(f"{key} was open"), fold.open
+    if not (fold.open or was_open):
         return
     measurements, history = fold.columns([2, 3], gap="large")
     with measurements:

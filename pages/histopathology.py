@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from ..core.histology.case import Case
+from ..core.histology.count import count
 from ..core.histology.field import Field
 from ..core.imaging.scan import Scan
 from ..core.reports.histology import shapes
@@ -105,7 +106,7 @@ def _fields(work: Work[Case]) -> None:
 def _left_to_do(case: Case, index: int) -> str:
     if not (field := case.fields[index]):
         return " (no scale)"
-    unreviewed = sum(figure.accepted is None for figure in field.mitoses(case.threshold))
+    unreviewed = count([field], case.threshold).unreviewed
     return f" ({unreviewed} to review)" * bool(unreviewed)
 
 

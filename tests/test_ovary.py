@@ -119,3 +119,10 @@ def test_the_samples_read_sensibly():
 
 def test_a_neck_has_no_ovary():
     assert read_section(demo.neck_scan("neck", 5, 0)[0]).ovary is None
+
+
+@pytest.mark.parametrize("centre", [(150, 150), (450, 110)])
+def test_how_far_outside_a_click_may_fall_does_not_depend_on_where_the_ovary_lies(section, centre):
+    ovary = replace(section.ovary, outline=geometry.ellipse(centre, (100, 100), count=200))
+    section = replace(section, ovary=ovary, follicles=())
+    assert [len(section.toggled(np.add(centre, (-100 - beyond, 0.0))).follicles) for beyond in (9, 11)] == [1, 0]

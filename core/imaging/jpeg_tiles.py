@@ -1,6 +1,7 @@
 """A level of a JPEG slide in TIFF, decoded straight into an array.
 
-OpenSlide gives the same pixels, but paints each tile onto a canvas, which takes three times as long as decoding it.
+OpenSlide paints each tile onto a canvas, which takes three times as long as decoding it. At full size the pixels are
+the same. On a reduced level a part starts at the nearest whole pixel, where OpenSlide would interpolate.
 """
 
 import itertools

@@ -42,8 +42,10 @@ def show(work: Work[Case]) -> None:
                 file = export_all([(report_of(row.case), row.chart) for row in rows], _EXPORTS[kind])
                 keeping.hand_over(file, [row.chart for row in rows], _EXPORTS[kind])
     st.session_state[_TABLE] = listed
-    clicked = _table(rows, at, work.key("table")) if listed else None
-    if (wanted := at + on - back if on or back else clicked) is not None:
+    wanted = _table(rows, at, work.key("table")) if listed else None
+    if on or back:
+        wanted = at + 1 if on else at - 1
+    if wanted is not None:
         work.become(rows[wanted])
         st.session_state[_TABLE] = False
         st.rerun()

@@ -1,4 +1,4 @@
-"""Identify, verify, enrol and erase."""
+"""Identify, verify and enrol."""
 
 from typing import get_args
 

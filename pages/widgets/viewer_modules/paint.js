@@ -103,7 +103,9 @@ function paintShape(pen, { colour, width, dash, centred, close_only: closeOnly, 
   pen.fillStyle = "#000";
   if (filled) pen.fill();
   stroke(pen, colour, width, dash);
-  if (label) write(pen, label, (left + right) / 2, centred ? (top + bottom) / 2 + 4 : top < 20 && bottom > 60 ? Math.max(top, 0) + 18 : top - 7, colour, "center", !centred);
+  const noRoomAbove = top < 20 && bottom > 60;
+  const atTop = noRoomAbove ? Math.max(top, 0) + 18 : top - 7;
+  if (label) write(pen, label, (left + right) / 2, centred ? (top + bottom) / 2 + 4 : atTop, colour, "center", !centred);
 }
 
 function paintSight(pen, [x, y]) {

@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from echoslide.core.errors import EchoslideError
 from echoslide.pages import navigation
 from echoslide.pages.server import access, guard, private, uploads
-from echoslide.pages.widgets import viewer
+from echoslide.pages.viewer import component as viewer
 
 
 def main() -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from echoslide.core.histology import workers
 from echoslide.core.histology.detect import Survey
-from echoslide.core.imaging.slides import Slide
+from echoslide.core.histology.slides import workers
+from echoslide.core.imaging.io.slides import Slide
 from tests.dask_cluster import dask_cluster
 
 from . import clock, inputs

@@ -10,7 +10,7 @@ from PIL import Image
 from echoslide.core.imaging import geometry
 from echoslide.core.samples.clicks import simulated_clicks
 from echoslide.core.samples.slide import PIECE, write_slide
-from echoslide.core.training import data, regions
+from echoslide.core.training.datasets import data, regions
 
 UM_PER_PX = 0.2455
 

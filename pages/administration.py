@@ -9,11 +9,11 @@ from starlette.responses import FileResponse
 
 from ..core.records import audit, backup, people
 from ..core.records.home import home
-from .panels.people import erasure
 from .server import records
 from .server.access import user
-from .widgets import pictures
-from .widgets.text import moment
+from .thyroid.people import erasure
+from .viewer import pictures
+from .workbench.text import moment
 
 _MOST_LISTED = 1000
 

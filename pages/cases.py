@@ -5,9 +5,9 @@ import streamlit as st
 from ..core.records import cases
 from .server import records
 from .server.access import user
-from .widgets import desk, links
-from .widgets.text import counted, moment, plain
-from .widgets.work import Work
+from .workbench import desk, links
+from .workbench.text import counted, moment, plain
+from .workbench.work import Work
 
 _MOST_LISTED = 500
 

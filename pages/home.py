@@ -7,7 +7,8 @@ import streamlit as st
 
 from ..core.samples import demo
 from . import tour
-from .widgets import links, pictures
+from .viewer import pictures
+from .workbench import links
 
 _TOOLS = {
     "pcos": (

@@ -5,10 +5,14 @@ from pathlib import Path
 import streamlit as st
 
 from ..core.reports.report import NOTICE
-from . import administration, cases, histopathology, home, models, pcos, slides, thyroid, tour
+from . import administration, cases, home, models, tour
+from .histology import page as histopathology
+from .pcos import page as pcos
 from .server import access, private
-from .widgets import desk, links
-from .widgets.text import errors_shown, plain
+from .slides import page as slides
+from .thyroid import page as thyroid
+from .workbench import desk, links
+from .workbench.text import errors_shown, plain
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
 _PAGES = {

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from ..core.samples import demo
-from .panels.slide_opener import SAMPLE
-from .widgets import desk, links
-from .widgets.opener import WANTED_SAMPLE
+from .slides.opener import SAMPLE
+from .workbench import desk, links
+from .workbench.opener import WANTED_SAMPLE
 
 _STOPS = (
     ("pcos", next(iter(demo.OVARIES)), "Click a follicle to remove it. The count and the conclusion follow."),

@@ -6,7 +6,7 @@ import sys
 
 from distributed import Client
 
-from echoslide.core.histology import workers
+from echoslide.core.histology.slides import workers
 
 from .browser.driver import ROOT, free_port
 

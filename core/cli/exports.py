@@ -6,7 +6,7 @@ from typing import cast
 
 from ..contour.clicks import parse_clicks
 from ..errors import EchoslideError
-from ..imaging.shapes import boxes_between
+from ..imaging.geometry.shapes import boxes_between
 from ..records import audit
 from ..records.store import Store
 from ..records.users import User

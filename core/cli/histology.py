@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ..imaging.sources import Source, from_paths
+from ..imaging.io.sources import Source, from_paths
 from .answers import Answer, answer_each
 from .options import AsJson, Export, Files, Formats, Hide, Named, PerPx, exporter, typed_scale
 from .terminal import tracked
@@ -30,12 +30,12 @@ def mitosis(
     as_json: AsJson = False,
 ) -> None:
     """Find and count mitoses in H&E fields and whole slides. A slide that was stopped goes on where it was."""
-    from ..histology import workers
     from ..histology.case import Case
-    from ..histology.count import count
+    from ..histology.counting.count import count
     from ..histology.detect import Survey, detect
     from ..histology.field import Detections
-    from ..imaging.slides import Slide, is_slide
+    from ..histology.slides import workers
+    from ..imaging.io.slides import Slide, is_slide
     from ..models.network import CORES
 
     scale, out = typed_scale(um_per_px, mm=0.001), exporter(export, formats, named, hide)
@@ -44,7 +44,7 @@ def mitosis(
     def on_slide(slide: Slide) -> Answer:
         from ..records import surveys
         from ..records.store import Store
-        from ..reports.histology import slide_report
+        from ..reports.tools.histology import slide_report
 
         store, survey = Store.at(), Survey(slide, model)
         surveys.recall(store, survey)

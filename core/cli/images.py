@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from ..errors import EchoslideError
-from ..imaging import limits
-from ..imaging.pictures import png
-from ..imaging.sources import Source, from_paths
+from ..imaging.io import limits
+from ..imaging.io.pictures import png
+from ..imaging.io.sources import Source, from_paths
 from ..ovary.morphology import Edition
 from .answers import Answer, Columns, answer_each
 from .options import AsJson, Export, Files, Formats, Hide, Named, Pane, PerPx, exporter, typed_scale
@@ -21,7 +21,7 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Size, frames and scale of each image."""
-    from ..imaging.slides import Slide, is_slide
+    from ..imaging.io.slides import Slide, is_slide
 
     written: set[str] = set()
 

@@ -41,7 +41,7 @@ def train(
     """Train a model on the `train` rows."""
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     with _training_extra():
-        from ..training import class_folders
+        from ..training.datasets import class_folders
         from ..training.train import train as run
 
         if copies := class_folders.crossing_the_split(data):

@@ -12,8 +12,8 @@ from cachetools import LRUCache, cached
 
 from ..errors import EchoslideError
 from ..imaging import geometry
-from ..imaging.crop import Crop
 from ..imaging.geometry import Point
+from ..imaging.geometry.crop import Crop
 from ..models.network import network, sigmoid
 from . import clicks, gvf, hints, pins
 from .snake import Evolution, Snake, evolve

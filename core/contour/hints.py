@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..imaging import geometry
-from ..imaging.crop import Crop, standardise
+from ..imaging.geometry.crop import Crop, standardise
 
 CROP_PX = 128
 _GRID = np.arange(CROP_PX, dtype=np.float32)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..imaging.pictures import as_rgb, to_bytes
+from ..imaging.io.pictures import as_rgb, to_bytes
 from .fit import Contour
 
 _LONG_SIDE = 360

@@ -7,11 +7,11 @@ from typing import Literal
 from ..contour.fit import Seed
 from ..imaging.modality import require_stained
 from ..imaging.scan import Scale, Scan
-from .blocks import Model
-from .count import Count, count
+from .counting.count import Count, count
+from .counting.overlap import overlaps
 from .detect import detect
+from .detection.blocks import Model
 from .field import Field
-from .overlap import overlaps
 
 
 @dataclass(frozen=True, eq=False)

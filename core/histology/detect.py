@@ -9,15 +9,16 @@ from typing import Self
 import numpy as np
 
 from ..errors import EchoslideError
-from ..imaging import limits
+from ..imaging.io import limits
+from ..imaging.io.slides import Slide
 from ..imaging.modality import require_stained
 from ..imaging.scan import Box, Scan
-from ..imaging.slides import Slide
 from ..models.network import network, versions
-from . import tissue, workers
-from .blocks import NEAR_MISS, NETWORKS, SIDE_CELLS, Block, Examined, Method, blocks, examine
+from .detection import tissue
+from .detection.blocks import NEAR_MISS, NETWORKS, SIDE_CELLS, Block, Examined, Method, blocks, examine
+from .detection.figures import Figure, centres, strongest_apart
 from .field import COARSEST_UM_PER_PX, Detections, Field, um_per_px
-from .figures import Figure, centres, strongest_apart
+from .slides import workers
 
 
 class Survey:

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..errors import EchoslideError
 from ..imaging.scan import Scale, Scan
-from .figures import SAME_FIGURE_UM, Figure, centres, chromatin_outline
-from .hot_spots import COUNTING_AREA_MM2, HotSpot, Search
-from .tissue import TissueMap
+from .counting.hot_spots import COUNTING_AREA_MM2, HotSpot, Search
+from .detection.figures import SAME_FIGURE_UM, Figure, centres, chromatin_outline
+from .detection.tissue import TissueMap
 
 FINEST_UM_PER_PX, COARSEST_UM_PER_PX = 0.05, 0.55
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from PIL import UnidentifiedImageError
 
 from ..errors import EchoslideError
-from . import limits
-from .pictures import read_picture
+from .io import limits
+from .io.pictures import read_picture
 from .scan import Scan
 
 FORMATS = "PNG, JPEG, TIFF, BMP, WebP, HEIC, DICOM, SVS, MP4 or AVI"
@@ -45,7 +45,7 @@ def may_be_slide(head: bytes) -> bool:
 def _decode(name: str, content: bytes, path: Path | None) -> Scan:
     # Each heavy decoder is imported by the first file that needs it, which keeps start-up short.
     if content[128:132] == b"DICM":
-        from . import dicom
+        from .io import dicom
 
         if not dicom.is_slide(dicom.read_header(content)):
             return dicom.read_dicom(name, content)
@@ -53,14 +53,14 @@ def _decode(name: str, content: bytes, path: Path | None) -> Scan:
         return slide
     avi = content[8:12] == b"AVI "
     if avi or (content[4:8] == b"ftyp" and not content[8:12].startswith((b"hei", b"hev", b"mif", b"msf", b"avi"))):
-        from .video import read_video
+        from .io.video import read_video
 
         return read_video(name, content, "avi" if avi else "mov")
     return read_picture(name, content)
 
 
 def _slide(name: str, content: bytes, path: Path | None) -> Scan | None:
-    from . import slides
+    from .io import slides
 
     if path:
         return slides.Slide.open(path, name).as_scan() if slides.is_slide(path) else None

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..contour.measure import diameters
 from ..imaging import geometry
-from ..imaging.crop import Crop
+from ..imaging.geometry.crop import Crop
 from ..imaging.scan import Scale
 from ..models.network import network, sigmoid
 from . import inputs

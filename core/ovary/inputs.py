@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..imaging.crop import Crop, standardise
+from ..imaging.geometry.crop import Crop, standardise
 
 OVARY_PX = 224
 FOLLICLE_PX = 160

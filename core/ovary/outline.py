@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..imaging import geometry
-from ..imaging.crop import Crop
+from ..imaging.geometry.crop import Crop
 from ..models.network import network, sigmoid
 from . import inputs
 

@@ -7,7 +7,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from ..errors import EchoslideError
-from ..imaging.pictures import png, read_picture
+from ..imaging.io.pictures import png, read_picture
 from ..reports.report import Chart, Summary, Tool
 from ..reports.tools import CASES, AnyCase, report_of
 from . import audit, codec, people

@@ -8,7 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from ..errors import EchoslideError
-from ..imaging.pictures import png, read_picture
+from ..imaging.io.pictures import png, read_picture
 from ..thyroid.identify import Gallery, Method, Search, identify
 from ..thyroid.lobe import Lobe
 from ..thyroid.template import FEATURE_VERSION, Template, View

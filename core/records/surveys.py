@@ -6,10 +6,10 @@ from concurrent.futures import Executor
 
 import sqlalchemy as sa
 
-from ..histology.blocks import ANALYSIS_VERSION, Block, Examined
 from ..histology.detect import Survey
+from ..histology.detection.blocks import ANALYSIS_VERSION, Block, Examined
+from ..imaging.io.slides import Slide
 from ..imaging.scan import Box, Scale
-from ..imaging.slides import Slide
 from .codec import ARRAYS
 from .store import Store
 from .tables import blocks

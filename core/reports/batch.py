@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Sequence
 
 from .export import File, export, zipped
+from .formats.tables import csv_text, identifiers
 from .report import Chart, Report
-from .tables import csv_text, identifiers
 
 
 def export_all(cases: Sequence[tuple[Report, Chart]], named: bool) -> File:

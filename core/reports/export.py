@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..errors import EchoslideError
-from ..imaging.pictures import png
-from . import overlay, tables, training_set
+from ..imaging.io.pictures import png
+from .formats import overlay, tables, training_set
 from .report import Chart, Report
 
 Format = Literal["pdf", "overlay", "mask", "json", "csv", "geojson", "sr", "training"]
@@ -63,11 +63,11 @@ def _parts(report: Report, chart: Chart, kind: Format, named: bool) -> dict[str,
     views = dict(enumerate(report.views, 1))
     match kind:
         case "pdf":
-            from .pdf import as_pdf
+            from .formats.pdf import as_pdf
 
             return {"report.pdf": as_pdf(report, chart, named)}
         case "sr":
-            from .structured import as_sr
+            from .formats.structured import as_sr
 
             studies = enumerate(report.studies(), 1)
             return {f"report{number}.dcm": as_sr(report, study, chart, named) for number, study in studies}

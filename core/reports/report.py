@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from ..imaging.geometry.shapes import Finding, Shape
 from ..imaging.scan import Box, Scale, Scan
-from ..imaging.shapes import Finding, Shape
 
 Tool = Literal["pcos", "histopathology", "thyroid"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..imaging.pictures import as_rgb
+from ..imaging.io.pictures import as_rgb
 from ..imaging.scan import Scale, Scan
 from . import neck, tissue
 from .clicks import simulated_clicks

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from ..errors import EchoslideError
 from ..models import store
-from . import card
-from .figures import Figure, Plot, Report, Track
+from .evaluation import card
+from .evaluation.figures import Figure, Plot, Report, Track
 
 # Models that are measured in the same way share a module.
 _MODULES = {"pconet_paper": "pconet", "inception": "pconet", "imfrcnn": "mitosis", "faster_rcnn": "mitosis"}
 
 
 def evaluate(name: str, root: Path, folder: Path | None, track: Track) -> tuple[list[Figure], Path]:
-    module = importlib.import_module(f".measures.{_MODULES.get(name, name)}", __package__)
+    module = importlib.import_module(f".evaluation.{_MODULES.get(name, name)}", __package__)
     _, facts = store.load(name)
     report: Report = module.measure(name, root, track)
     if not report.figures:

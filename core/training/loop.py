@@ -11,8 +11,8 @@ import keras
 import numpy as np
 
 from ..errors import EchoslideError
-from .figures import Track
-from .layers import Tensor
+from .evaluation.figures import Track
+from .networks.layers import Tensor
 
 Example = tuple[np.ndarray | tuple[np.ndarray, ...], np.ndarray]
 Draw = Callable[[np.random.Generator], Example]

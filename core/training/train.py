@@ -5,13 +5,13 @@ import importlib
 import os
 from pathlib import Path
 
-from ..histology.blocks import NETWORKS
+from ..histology.detection.blocks import NETWORKS
 from ..models import store
 from ..models.network import forget_loaded
-from .figures import Track
-from .matcher import train_matcher
-from .matching import best_threshold
-from .tissue import train_tissue
+from .evaluation.figures import Track
+from .evaluation.matching import best_threshold
+from .recipes.matcher import train_matcher
+from .recipes.tissue import train_tissue
 
 
 def train(

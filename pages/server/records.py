@@ -5,7 +5,7 @@ import streamlit as st
 from ...core.records.demo import demo_registry
 from ...core.records.registry import Registry
 from ...core.records.store import Store
-from ..widgets import desk
+from ..workbench import desk
 from .access import policy
 
 

@@ -12,7 +12,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from ...core.errors import EchoslideError
-from ...core.imaging import limits, slides
+from ...core.imaging.io import limits, slides
 from ...core.imaging.read import may_be_slide
 from ...core.records.home import home
 from .access import Visitor, policy, visitor_of

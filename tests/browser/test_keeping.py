@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from echoslide.core.samples import demo
 
-from ..test_reading import dicom
+from ..imaging.test_reading import dicom
 from .driver import Server
 
 

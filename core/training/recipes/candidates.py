@@ -10,10 +10,11 @@ import keras
 import numpy as np
 from keras import ops
 
-from ...histology import candidates, closeup
+from ...histology.detection import candidates, closeup
 from ...imaging import geometry
-from .. import augment, data, fields, layers
+from ..datasets import augment, data, fields
 from ..loop import Draw, Example, Recipe
+from ..networks import layers
 
 _SIZE = 80
 # Cells that see the zero padding are left out of the loss, or it would tell the network where mitoses are put.

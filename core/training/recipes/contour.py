@@ -10,8 +10,9 @@ from ...contour import clicks, hints
 from ...errors import EchoslideError
 from ...imaging import geometry
 from ...samples.clicks import simulated_clicks
-from .. import augment, data, layers, regions
+from ..datasets import augment, data, regions
 from ..loop import Draw, Example, Recipe
+from ..networks import layers
 
 _SHARES = {"gland": 0.27, "nodule": 0.33, "ovary": 0.23, "lesion": 0.17}
 

@@ -7,11 +7,12 @@ import keras
 import numpy as np
 
 from ...imaging import geometry
-from ...imaging.crop import Crop
+from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
 from ...samples.ovary import Section
-from .. import augment, data, layers, ovaries
+from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example, Recipe
+from ..networks import layers
 
 _PATCH = 96
 

@@ -7,13 +7,14 @@ import keras
 import numpy as np
 from keras import ops
 
-from ...histology import candidates, closeup
-from ...histology.figures import chromatin_outline
-from ...histology.imfrcnn import CONTEXT, MASK, MITOTIC, NON_MITOTIC, TILE, UM_PER_PX
+from ...histology.detection import candidates, closeup
+from ...histology.detection.figures import chromatin_outline
+from ...histology.detection.imfrcnn import CONTEXT, MASK, MITOTIC, NON_MITOTIC, TILE, UM_PER_PX
 from ...imaging import geometry
-from ...imaging.crop import Crop
-from .. import augment, data, fields, layers, rcnn
+from ...imaging.geometry.crop import Crop
+from ..datasets import augment, data, fields
 from ..loop import Draw, Example, Recipe
+from ..networks import layers, rcnn
 
 _PIECE = TILE // 2
 _COCO_PREFIX = "model.backbone.conv_encoder.model."

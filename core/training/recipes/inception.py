@@ -7,7 +7,7 @@ import keras
 import numpy as np
 
 from ...ovary import inputs
-from .. import layers
+from ..networks import layers
 from . import pconet_paper
 
 # Within a block, the order in which Keras makes the convolutions that PyTorch names.

@@ -7,9 +7,10 @@ import keras
 import numpy as np
 from keras import ops
 
-from ...histology import candidates, closeup
-from .. import augment, data, fields, layers
+from ...histology.detection import candidates, closeup
+from ..datasets import augment, data, fields
 from ..loop import Draw, Example, Recipe
+from ..networks import layers
 
 _PATCH_PX = 128
 

@@ -8,11 +8,12 @@ import numpy as np
 from keras import ops
 
 from ...imaging import geometry
-from ...imaging.crop import Crop
+from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
 from ...samples.ovary import Section
-from .. import augment, data, layers, ovaries
+from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example, Recipe
+from ..networks import layers
 
 
 def build() -> keras.Model:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...imaging.crop import Crop
+from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
-from .. import augment, data, ovaries
+from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example
 from . import pconet
 

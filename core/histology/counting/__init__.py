@@ -1,0 +1,1 @@
+"""From figures to a count, its hot spot and its score."""

@@ -1,0 +1,1 @@
+"""From pixels to candidate figures and a map of the tissue."""

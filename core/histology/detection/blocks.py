@@ -1,0 +1,113 @@
+"""The unit of work: one block of a field or a slide, with a halo so that cuts change nothing."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from ...errors import EchoslideError
+from ...imaging import geometry
+from ...imaging.scan import Box
+from ...models.network import versions
+from . import candidates, closeup, imfrcnn, tissue
+from .figures import Figure, chromatin_outline
+
+Model = Literal["fast", "imfrcnn"]
+
+NETWORKS = {"fast": ("candidates", "mitosis"), "imfrcnn": ("imfrcnn",), "faster_rcnn": ("faster_rcnn",)}
+ANALYSIS_VERSION = 2  # raise it with any change to what `examine` gives, so that kept blocks are not reused
+NEAR_MISS = 0.15  # the lowest score that is shown
+WORTH_A_CLOSE_UP = 0.35
+SIDE_CELLS = 96
+_HALO_CELLS = 4
+_EDGE_UM = 1.5  # at the very edge, a sliver of nucleus and its mirror image look like a mitosis
+
+
+@dataclass(frozen=True)
+class Method:
+    """All that a block's result depends on, besides its pixels."""
+
+    model: str
+    versions: tuple[str, ...]
+    um_per_px: float
+    least: float = NEAR_MISS
+
+    @classmethod
+    def of(cls, model: str, um_per_px: float, least: float = NEAR_MISS) -> "Method":
+        return cls(model, tuple(versions(*NETWORKS[model]).values()), um_per_px, least)
+
+    @property
+    def cell_px(self) -> int:
+        """The side of a cell of the tissue map."""
+        return 2 * candidates.cell_px(self.um_per_px)
+
+
+@dataclass(frozen=True)
+class Block:
+    core: Box
+    padded: Box
+
+
+@dataclass(frozen=True, eq=False)
+class Examined:
+    figures: tuple[Figure, ...]  # in the whole picture's pixels
+    cells: np.ndarray  # the core's part of the tissue map
+
+
+def blocks(width: int, height: int, method: Method, side_cells: int = SIDE_CELLS) -> list[Block]:
+    """The last block of a row takes in a remainder of up to a quarter of a block."""
+    side, halo = side_cells * method.cell_px, _HALO_CELLS * method.cell_px
+    columns, rows = ([*range(0, max(size - side // 4, 1), side), size] for size in (width, height))
+    return [
+        Block(
+            (left, top, right, bottom),
+            (max(left - halo, 0), max(top - halo, 0), min(right + halo, width), min(bottom + halo, height)),
+        )
+        for (top, bottom), (left, right) in itertools.product(itertools.pairwise(rows), itertools.pairwise(columns))
+    ]
+
+
+def examine(read: Callable[[], np.ndarray], block: Block, method: Method) -> Examined:
+    """Runs alike on a local thread and on a cluster's worker."""
+    if method != Method.of(method.model, method.um_per_px, method.least):
+        raise EchoslideError("A worker has other weights than this computer. Install the same Echoslide on both.")
+    pixels, corner = read(), np.array(block.padded[:2])
+    small = candidates.reduced(pixels, method.um_per_px)
+    cells = tissue.classify(small, 2 * candidates.STRIDE)
+    low, high = np.reshape(block.core, (2, 2)) - corner
+
+    def wanted(points: np.ndarray) -> np.ndarray:
+        column, row = geometry.kept_on(points // method.cell_px, cells).astype(int).T
+        on_edge = np.minimum(points, pixels.shape[1::-1] - points).min(axis=1) < _EDGE_UM / method.um_per_px
+        return ((low <= points) & (points < high)).all(axis=1) & ~on_edge & (cells[row, column] != tissue.NOT_ASSESSED)
+
+    figures = _fast(pixels, small, method, wanted) if method.model == "fast" else _rcnn(pixels, method, wanted)
+    (left, top), (right, bottom) = low // method.cell_px, np.maximum(np.round(high / method.cell_px).astype(int), 1)
+    moved = tuple(replace(f, centre=f.centre + corner, outline=f.outline + corner) for f in figures)
+    return Examined(moved, cells[top:bottom, left:right].copy())
+
+
+def _fast(
+    pixels: np.ndarray, small: np.ndarray, method: Method, wanted: Callable[[np.ndarray], np.ndarray]
+) -> list[Figure]:
+    scale = method.um_per_px
+    found = candidates.peaks(small, scale, WORTH_A_CLOSE_UP)[:, :2]
+    found = found[wanted(found)]
+    sharp = pixels if scale > 0.17 else cv2.GaussianBlur(pixels, (0, 0), 0.1 / scale)
+    return [
+        Figure(centre, score, chromatin_outline(sharp, centre, scale))
+        for centre in found
+        if (score := closeup.judge(sharp, centre, scale)) >= method.least
+    ]
+
+
+def _rcnn(pixels: np.ndarray, method: Method, wanted: Callable[[np.ndarray], np.ndarray]) -> list[Figure]:
+    rows = imfrcnn.proposals(pixels, method.um_per_px, method.model)
+    rows = rows[wanted(rows[:, :2]) & (1 - rows[:, imfrcnn.CLASSES][:, imfrcnn.BACKGROUND] >= method.least)]
+    return [
+        Figure(row[:2].astype(float), float(row[imfrcnn.CLASSES][imfrcnn.MITOTIC]), imfrcnn.mask_outline(row))
+        for row in rows
+    ]

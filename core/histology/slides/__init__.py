@@ -1,0 +1,1 @@
+"""Long analyses: in the background, or on a cluster."""

@@ -1,0 +1,138 @@
+"""DICOM stills and cines."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pydicom
+from pydicom.filereader import read_partial
+from pydicom.multival import MultiValue
+from pydicom.pixels import apply_color_lut, apply_modality_lut, iter_pixels
+
+from ...errors import EchoslideError
+from ..scan import Panes, Scale, Scan
+from . import limits
+from .pictures import as_rgb, to_bytes
+
+# Scanners bend the standard in harmless ways, and these warnings would quote patients' details into logs.
+warnings.filterwarnings("ignore", module="pydicom")
+
+_TWO_DIMENSIONAL, _CENTIMETRES = 1, 3
+_GREY_AND_COLOUR_BARS = (13, 14)
+_SETTINGS = {"ManufacturerModelName": "scanner", "TransducerData": "probe", "TransducerFrequency": "frequency"}
+# What a report needs to join the study.
+IDENTIFIERS = (
+    "PatientID",
+    "PatientName",
+    "PatientBirthDate",
+    "PatientSex",
+    "AccessionNumber",
+    "StudyID",
+    "StudyDate",
+    "StudyTime",
+)
+_REFERENCES = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPClassUID", "NumberOfFrames")
+
+
+def read_header(content: bytes) -> pydicom.Dataset:
+    return pydicom.dcmread(io.BytesIO(content), stop_before_pixels=True)
+
+
+def is_other_object(head: bytes) -> bool:
+    """From a file's first bytes: is it an index, a report or some other known object that holds no image?"""
+    try:
+        kind = read_partial(io.BytesIO(head), stop_when=lambda *_: True).file_meta.MediaStorageSOPClassUID
+    except Exception:  # reading it in full will report the cause
+        return False
+    return not kind.is_private and "Image" not in kind.name
+
+
+def is_slide(header: pydicom.Dataset) -> bool:
+    return bool(header.get("SOPClassUID") == pydicom.uid.VLWholeSlideMicroscopyImageStorage)
+
+
+def read_dicom(name: str, content: bytes) -> Scan:
+    dataset = pydicom.dcmread(io.BytesIO(content))
+    if "Rows" not in dataset:
+        raise EchoslideError("This DICOM file holds no image: it is a report or an index. Choose an image file.")
+    count = int(dataset.get("NumberOfFrames") or 1)
+    limits.check_size(dataset.Columns, dataset.Rows, count)
+
+    def frames(first: int) -> Iterator[np.ndarray]:
+        return (_displayed(stored, dataset) for stored in iter_pixels(dataset, indices=range(first, count)))
+
+    settings = {
+        label: str(_first(dataset.get(keyword))) for keyword, label in _SETTINGS.items() if dataset.get(keyword)
+    }
+    header = {keyword: str(dataset.get(keyword) or "") for keyword in IDENTIFIERS + _REFERENCES}
+    regions = _regions(dataset)
+    return Scan(
+        name,
+        next(frames(0)),
+        _scale(dataset, [scale for _, scale in regions]),
+        settings,
+        header,
+        frame_count=count,
+        frames=frames if count > 1 else None,
+        panes=_panes(regions),
+    )
+
+
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, MultiValue) else value
+
+
+def _displayed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        colours = apply_color_lut(stored, dataset)[..., :3]
+        return colours.astype(np.uint8) if colours.max() < 256 else (colours >> 8).astype(np.uint8)
+    if stored.ndim == 3:
+        return stored if dataset.BitsStored == 8 else to_bytes(stored / (2**dataset.BitsStored - 1))
+    shares = _windowed(stored, dataset)
+    return as_rgb(to_bytes(1 - shares if dataset.PhotometricInterpretation == "MONOCHROME1" else shares))
+
+
+def _windowed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
+    """Rescale, then window. With no window the whole stored range is shown, since grey level is evidence."""
+    centre, width = (dataset.get(keyword) for keyword in ("WindowCenter", "WindowWidth"))
+    if centre is None or not width:
+        lowest = -(2 ** (dataset.BitsStored - 1)) if dataset.PixelRepresentation else 0
+        return (stored.astype(np.float32) - lowest) / (2**dataset.BitsStored - 1)
+    centre, width = float(_first(centre)), float(_first(width))
+    return (apply_modality_lut(stored, dataset) - (centre - 0.5)) / max(width - 1, 1e-6) + 0.5
+
+
+def _scale(dataset: pydicom.Dataset, scales: list[Scale]) -> Scale | None:
+    """One scale for the picture, or none: regions that disagree give a scale only to their own panes."""
+    if "SequenceOfUltrasoundRegions" not in dataset:
+        spacing = dataset.get("PixelSpacing")
+        usable = isinstance(spacing, MultiValue) and min(spacing) > 0 and list(spacing) != [1, 1]
+        return Scale((float(spacing[1]), float(spacing[0])), "DICOM pixel spacing") if usable else None
+    agree = scales and np.allclose([scale.mm_per_px for scale in scales], scales[0].mm_per_px, rtol=0.01)
+    return scales[0] if agree else None
+
+
+def _regions(dataset: pydicom.Dataset) -> list[tuple[range, Scale]]:
+    """The columns and scale of each 2D region, from the left. If one overruns the image, none can be trusted."""
+    found = []
+    for region in dataset.get("SequenceOfUltrasoundRegions") or ():
+        if (
+            region.get("RegionSpatialFormat") != _TWO_DIMENSIONAL
+            or region.get("RegionDataType") in _GREY_AND_COLOUR_BARS
+            or {region.get(f"PhysicalUnits{axis}Direction") for axis in "XY"} != {_CENTIMETRES}
+        ):
+            continue
+        left, right, bottom = (region.get(f"RegionLocation{corner}") or 0 for corner in ("MinX0", "MaxX1", "MaxY1"))
+        x, y = (10 * abs(region.get(f"PhysicalDelta{axis}") or 0) for axis in "XY")
+        if right > dataset.Columns or bottom > dataset.Rows or not x * y:
+            return []
+        found.append((range(left, right), Scale((x, y), "DICOM ultrasound region")))
+    return sorted(found, key=lambda region: region[0].start)
+
+
+def _panes(regions: list[tuple[range, Scale]]) -> Panes | None:
+    """Two regions side by side. Others, such as a colour box, lie within one of them."""
+    beside = [region for region in regions if region[0].start >= regions[0][0].stop]
+    return Panes(beside[0][0].start, regions[0][1], beside[0][1]) if beside else None

@@ -1,0 +1,63 @@
+"""The report for the chart, set by Typst. Everything goes in as data, so no text can become markup."""
+
+import base64
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import typst
+
+from ...errors import EchoslideError
+from ...imaging.geometry.crop import Crop
+from ...imaging.io.pictures import jpeg
+from ..report import NOTICE, Chart, Report, View
+from . import overlay, tables
+
+_MOST_PICTURES, _MOST_CLOSE_UPS = 4, 30
+_CLOSE_UP_MM, _FINEST_MM_PER_PX = 0.028, 0.001
+
+
+def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
+    views = sorted(report.views, key=lambda view: -sum(f.kind == "mitotic" for f in view.findings))
+    pictures = [overlay.overlay(view, chart, 1400) for view in views[:_MOST_PICTURES]]
+    close_ups = [picture for view in views for picture in _close_ups(view, chart)]
+    notes = [report.legend, "Simulated picture: not a patient." * any(view.scan.simulated for view in views)]
+    notes.append(f"{_MOST_PICTURES} of {len(views)} pictures are shown." * (len(views) > _MOST_PICTURES))
+    content = vars(report.summary) | {
+        "title": report.title,
+        "notice": NOTICE,
+        "made": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        "identifiers": {k: text[:160] for k, text in tables.identifiers(report, chart).items()} if named else {},
+        "review": f"Reviewed by {chart.reviewed_by}." if chart.reviewed_by else "No person has signed this report.",
+        "note": " ".join(chart.note.split()),
+        "pictures": [view.title for view in views[:_MOST_PICTURES]],
+        "legend": " ".join(filter(None, notes)),
+        "closeups": min(len(close_ups), _MOST_CLOSE_UPS),
+        "limits": report.limits,
+    }
+    files = {"main.typ": Path(__file__).with_name("report.typ").read_bytes(), "data.json": json.dumps(content).encode()}
+    for kind, images in (("picture", pictures), ("closeup", close_ups[:_MOST_CLOSE_UPS])):
+        files |= {f"{kind}{number}.svg": _as_text(image) for number, image in enumerate(images)}
+    try:
+        # PDF/A is made for archives, and refuses a character that no font has, where plain PDF would print a box.
+        return bytes(typst.compile(files, pdf_standards=["a-2b"]))  # type: ignore[call-overload]
+    except RuntimeError as error:
+        raise EchoslideError(
+            f"The PDF could not be set: {error}. If a font is missing, install one for that script, such as Noto."
+        ) from error
+
+
+def _as_text(pixels: np.ndarray) -> bytes:
+    """From memory Typst takes only text, and a patient's picture is not to lie in a temporary file."""
+    size = f'width="{pixels.shape[1]}" height="{pixels.shape[0]}"'
+    image = f'<image {size} href="data:image/jpeg;base64,{base64.b64encode(jpeg(pixels)).decode()}"/>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>'.encode()
+
+
+def _close_ups(view: View, chart: Chart) -> list[np.ndarray]:
+    mitoses = [finding.outline.mean(axis=0) for finding in view.findings if finding.kind == "mitotic"]
+    if not mitoses or not view.scan.scale or view.scan.scale.mm_per_px[0] > _FINEST_MM_PER_PX:
+        return []
+    pixels, side = chart.visible(view.scan), round(_CLOSE_UP_MM / view.scan.scale.mm_per_px[0])
+    return [Crop(centre, np.full(2, side), 140).cut(pixels) for centre in mitoses]

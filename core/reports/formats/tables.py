@@ -1,0 +1,95 @@
+"""Findings as JSON, CSV and GeoJSON."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from PIL import ImageColor
+
+from ...imaging.geometry.shapes import PENS, Finding, Style
+from ..report import NOTICE, Chart, Report, View
+
+_STYLES: dict[str, Style] = {"follicle": "follicle", "mass": "mass", "mitotic": "mitotic", "non_mitotic": "lookalike"}
+
+
+def identifiers(report: Report, chart: Chart) -> dict[str, str]:
+    scans = [view.scan for view in report.views]
+    found = {
+        "Person": [chart.person],
+        "DICOM patient": [" ".join(s.dicom.get(key, "") for key in ("PatientName", "PatientID")) for s in scans],
+        "File": [scan.name for scan in scans],
+    }
+    texts = {name: ", ".join(filter(None, dict.fromkeys(map(str.strip, parts)))) for name, parts in found.items()}
+    return {name: text for name, text in texts.items() if text}
+
+
+def _on_source(view: View, finding: Finding) -> np.ndarray:
+    """In the pixels of the file that was opened: level 0, for a part of a slide."""
+    left, top, shrink = view.scan.on_slide
+    return (finding.outline + 0.5) * shrink + (left, top) - 0.5
+
+
+def _rows(view: View) -> Iterator[dict[str, Any]]:
+    for number, finding in enumerate(view.findings, 1):
+        x, y = _on_source(view, finding).mean(axis=0).round(2).tolist()
+        values = {name: round(value, 3) for name, value in finding.values.items()}
+        yield {"number": number, "kind": finding.kind, "decided_by": finding.decided_by, "x": x, "y": y, **values}
+
+
+def as_json(report: Report, chart: Chart, named: bool) -> bytes:
+    pictures = [
+        {
+            "title": view.title,
+            "frame": view.frame,
+            "findings": [
+                row | {"outline": _on_source(view, finding).round(2).tolist()}
+                for row, finding in zip(_rows(view), view.findings, strict=True)
+            ],
+        }
+        for view in report.views
+    ]
+    content = {"notice": NOTICE, "tool": report.tool, **vars(report.summary), "limits": report.limits}
+    content |= {"reviewed_by": chart.reviewed_by, "note": chart.note, "corrections": list(map(vars, chart.corrections))}
+    content |= {"identifiers": identifiers(report, chart) if named else None, "pictures": pictures}
+    return json.dumps(content, ensure_ascii=False).encode()
+
+
+def as_csv(report: Report, chart: Chart, named: bool) -> bytes:
+    rows = [
+        {"picture": view.title, **row} | ({"person": chart.person, "file": view.scan.name} if named else {})
+        for view in report.views
+        for row in _rows(view)
+    ]
+    return csv_text(rows, ["picture", "number", "kind", "decided_by", "x", "y"]).encode("utf-8-sig")
+
+
+def csv_text(rows: list[dict[str, Any]], first_columns: list[str]) -> str:
+    def as_text(cell: Any) -> Any:
+        formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@"))
+        return f"'{cell}" if formula else cell
+
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys([*first_columns, *(name for row in rows for name in row)])))
+    writer.writeheader()
+    writer.writerows({name: as_text(cell) for name, cell in row.items()} for row in rows)
+    return text.getvalue()
+
+
+def as_geojson(view: View) -> bytes:
+    """As QuPath imports it, with 0, 0 at the corner of the first pixel."""
+    features = []
+    for finding in view.findings:
+        ring = (_on_source(view, finding) + 0.5).round(2).tolist()
+        colour = ImageColor.getrgb(PENS[_STYLES.get(finding.kind, "outline")].colour)
+        properties = {"objectType": "annotation", "classification": {"name": finding.kind, "color": colour}}
+        features.append(
+            {
+                "type": "Feature",
+                "geometry": {"type": "Polygon", "coordinates": [[*ring, ring[0]]]},
+                "properties": properties | {"measurements": finding.values},
+            }
+        )
+    return json.dumps({"type": "FeatureCollection", "features": features}).encode()

@@ -1,0 +1,34 @@
+"""Outlined glands, nodules, ovaries and lesions, for training and measuring contours."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...imaging import marks
+from . import data
+
+# Name -> set and label filter.
+SOURCES = {
+    "gland": ("thyroid/tg3k_gland", None),
+    "nodule": ("thyroid/ddti_nodule", None),
+    "ovary": ("ovary/mmotu", "label == 'ovary_normal'"),
+    "lesion": ("ovary/mmotu", "label != 'ovary_normal'"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    group: str
+    grey: np.ndarray
+    outline: np.ndarray
+
+
+def load(root: Path, source: str, part: data.Part, most_a_picture: int | None = None) -> list[Region]:
+    name, condition = SOURCES[source]
+    table = data.rows(root, name, part).dropna(subset="mask")
+    found = []
+    for row in (table.query(condition) if condition else table).itertuples():
+        grey = marks.echoes(data.rgb(row.path))
+        found += [Region(row.group, grey, outline) for outline in data.outlines(row.folder / row.mask)[:most_a_picture]]
+    return found

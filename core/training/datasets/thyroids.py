@@ -1,0 +1,82 @@
+"""Pairs of thyroid pictures from one person, for fitting and measuring the matcher."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pandas as pd
+
+from ...imaging import geometry
+from ...imaging.io.pictures import as_rgb
+from ...samples.neck import simulate_neck
+from ...thyroid.lobe import Lobe
+from . import data
+
+NODULES, GLANDS = "thyroid/ddti_nodule", "thyroid/tg3k_gland"
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    person: str
+    pixels: np.ndarray
+    outline: np.ndarray
+
+    def lobe(self) -> Lobe:
+        return Lobe.cut(self.pixels, self.outline)
+
+    def retaken(self, gain: float = 1, zoom: float = 1) -> "Picture":
+        """As if the scanner's brightness or depth had been changed."""
+        resized = cv2.resize(self.pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+        return Picture(self.person, cv2.convertScaleAbs(resized, alpha=gain), (self.outline + 0.5) * zoom - 0.5)
+
+
+Pair = tuple[Picture, Picture]
+
+
+def panes(root: Path, part: data.Part) -> dict[tuple[str, str], Picture]:
+    """Each outlined picture of the nodule screens, by file and pane."""
+    table = data.rows(root, NODULES, part).dropna(subset="mask")
+    if table.empty:
+        return {}
+    found = {}
+    for row in pd.read_csv(root / NODULES / "panes.csv").merge(table[["file", "path", "mask"]]).itertuples():
+        cut = np.s_[row.y0 : row.y1, row.x0 : row.x1]
+        outlines = geometry.outlines_of(data.mask(root / NODULES / row.mask)[cut])
+        if outlines and geometry.area(outlines[0]) > 300:
+            pixels = np.ascontiguousarray(data.rgb(row.path)[cut])
+            found[row.file, row.pane] = Picture(row.group, pixels, geometry.resample(outlines[0], 128))
+    return found
+
+
+def nodule_pairs(root: Path, pictures: dict[tuple[str, str], Picture], kind: str) -> list[Pair]:
+    if not pictures:
+        return []
+    table = pd.read_csv(root / NODULES / "id_pairs.csv")
+    keys = [
+        ((r.enrol_file, r.enrol_pane), (r.probe_file, r.probe_pane)) for r in table[table.kind == kind].itertuples()
+    ]
+    return [(pictures[first], pictures[second]) for first, second in keys if first in pictures and second in pictures]
+
+
+def gland_pairs(root: Path, part: data.Part) -> list[Pair]:
+    """Frames from the start of each sweep, each with one from its end."""
+    table = data.rows(root, GLANDS, part)
+    if table.empty:
+        return []
+    pairs: list[Pair] = []
+    for person, sweep in table.merge(pd.read_csv(root / GLANDS / "order.csv")).groupby("group"):
+        enrol, probe = (
+            [
+                Picture(str(person), data.rgb(row.path), data.outlines(row.folder / row.mask)[0])
+                for row in sweep[sweep.role == role].sort_values("order").itertuples()
+            ]
+            for role in ("enrol", "probe")
+        )
+        pairs += zip(enrol, probe, strict=False)
+    return pairs
+
+
+def simulated(person: int, visit: int, left: bool = False) -> Picture:
+    drawn = simulate_neck(person, visit, left)
+    return Picture(f"simulated {person}", as_rgb(drawn.grey), drawn.lobe)

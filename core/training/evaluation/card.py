@@ -1,0 +1,74 @@
+"""A model's card: its text, its figures and its curves."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+from ...models import store
+from ..datasets.credits import CREDITS
+from .figures import Plot, Report
+
+
+@dataclasses.dataclass(frozen=True)
+class Card:
+    """What a card says besides its figures."""
+
+    purpose: str
+    sets: tuple[str, ...]
+    split: str
+    limits: tuple[str, ...]
+
+
+def write(folder: Path, name: str, card: Card, facts: dict[str, Any], report: Report, root: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    if report.plots:
+        _draw(report.plots, folder / "curves.png")
+    measured = {"version": store.version(facts), "figures": [vars(figure) for figure in report.figures]}
+    (folder / "figures.json").write_text(json.dumps(measured, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+    (folder / "card.md").write_text(_markdown(name, card, facts, report, root), encoding="utf-8")
+    return folder / "card.md"
+
+
+def _table(rows: list[list[Any]]) -> str:
+    cells = [[f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [cells[0], ["---"] * len(cells[0]), *cells[1:]])
+
+
+def _markdown(name: str, card: Card, facts: dict[str, Any], report: Report, root: Path) -> str:
+    details = [f"Version `{store.version(facts)}`, trained with `{facts['command']}`."]
+    if "parameters" in facts:
+        details.append(f"{facts['parameters']:,} parameters, in batches of {facts['batch']}.")
+    if "threshold" in facts:
+        details.append(f"Its threshold is {facts['threshold']:.2f}.")
+    few = any("†" in figure.cases for figure in report.figures)
+    present = [[key, *CREDITS[key]] for key in card.sets if any(root.glob(f"*/{key}"))]
+    parts = [
+        f"# Model card: {name}",
+        f"{card.purpose} For research use only.",
+        " ".join(details),
+        "## Figures",
+        f"Written by `echoslide evaluate {name} --data DATA`. Intervals are 95%, from resampling groups."
+        + " † Too few groups: the interval is over cases, and so too narrow." * few,
+        _table([["Figure", "Value", "Cases"], *([f.name, f.text, f.cases] for f in report.figures)]),
+        *(f"### {title}\n\n{_table(rows)}" for title, rows in report.tables.items()),
+        *["![Curves](curves.png)"] * bool(report.plots),
+        "## Data",
+        card.split,
+        *[_table([["Set", "Credit", "Licence"], *present])] * bool(present),
+        "## Limits",
+        "\n".join(f"- {limit}" for limit in card.limits),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _draw(plots: list[Plot], path: Path) -> None:
+    from matplotlib.figure import Figure as Sheet
+
+    sheet = Sheet(figsize=(4 * len(plots), 3.2), layout="constrained")
+    for plot, axes in zip(plots, sheet.subplots(1, len(plots), squeeze=False)[0], strict=True):
+        for label, (x, y) in plot.curves.items():
+            axes.plot(x, y, label=label)
+        axes.set(title=plot.title, xlabel=plot.x, ylabel=plot.y)
+        axes.legend(fontsize=7)
+    sheet.savefig(path, dpi=90, metadata={"Software": None})

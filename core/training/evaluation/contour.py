@@ -1,0 +1,68 @@
+"""Contours from simulated clicks, against the experts' outlines."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...contour import clicks
+from ...contour.fit import as_hints, fit_contour
+from ...errors import EchoslideError
+from ...imaging import geometry
+from ...samples.clicks import simulated_clicks
+from ..datasets import regions
+from .card import Card
+from .figures import Report, Track, resampled
+
+CARDS = {
+    "contour": Card(
+        "Sees a crop of an ultrasound scan and the clicks on it, and gives the snake its edge map. "
+        "A U-Net on ResNet-18, started from ImageNet.",
+        ("tg3k_gland", "ddti_nodule", "mmotu"),
+        "Trained on the `train` groups, less about one in nine that chose the snake's settings. Measured on `test`. "
+        "Clicks are simulated: evenly spaced, each off by 5% of the region's diameter (1 sd).",
+        (
+            "Every gland image is transverse, and from one scanner. Longitudinal outlines are untested.",
+            "People do not click as the simulation does, and no sonographer's clicks were measured.",
+            "The sets have no scale, so boundary distances are in pixels.",
+        ),
+    )
+}
+
+
+def _scores(region: regions.Region, points: np.ndarray, method: str) -> tuple[float, float]:
+    """Dice, and the 95th percentile of the distance between the two outlines. Refused clicks score 0."""
+    try:
+        if method == "spline":
+            outline = clicks.spline(clicks.ring(points))
+        else:
+            outline = fit_contour(region.grey, as_hints(points), "gvf" if method == "gvf" else "learned").outline
+    except EchoslideError:
+        return 0, np.nan
+    apart = geometry.distances(geometry.resample(outline, 300), geometry.resample(region.outline, 300))
+    overlap = geometry.outline_dice(outline, region.outline, region.grey.shape)
+    return overlap, float(np.percentile([apart.min(axis=0), apart.min(axis=1)], 95))
+
+
+def measure(name: str, root: Path, track: Track) -> Report:
+    report = Report()
+    table: list[list[object]] = [
+        ["Region", "Clicks", "Spline through the clicks", "`gvf`", "`learned`", "`learned`, 95% distance (px)"]
+    ]
+    for source in ("gland", "nodule", "ovary"):
+        found = regions.load(root, source, "test", most_a_picture=1)
+        for count in track((3, 4, 6, 10) if found else ()):
+            rng = np.random.default_rng(count)
+            seeds = [geometry.kept_on(simulated_clicks(r.outline, rng, count, 0.05), r.grey) for r in found]
+            spline, plain, learned = (
+                np.array([_scores(region, points, method) for region, points in zip(found, seeds, strict=True)])
+                for method in ("spline", "gvf", "learned")
+            )
+            dice = [f"{scores[:, 0].mean():.3f}" for scores in (spline, plain, learned)]
+            table.append([source, count, *dice, f"{np.nanmean(learned[:, 1]):.1f}"])
+            if count == 6:
+                groups = [region.group for region in found]
+                report.figures.append(
+                    resampled(f"Dice, {source}, six careless clicks", learned[:, 0], groups, "images")
+                )
+    report.tables["Mean Dice by number of clicks, on the same images"] = table
+    return report

@@ -1,0 +1,96 @@
+"""The PCONet paper's table: on copies of the training pictures, then on unseen groups."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pandas as pd
+
+from ...imaging.geometry.crop import Crop
+from ...models.network import network
+from ...ovary import inputs
+from ..datasets import augment, data, ovaries
+from .card import Card
+from .figures import Curves, Plot, Report, Track, auc, resampled, share
+
+_SETS = ("kaggle_pconet", "web_frames", "mmotu")
+_MEASURED = (
+    " Measured on turned and zoomed copies of its own training pictures, which is the paper's kind of split, and then "
+    "on the `test` groups with MMOTU's normal test ovaries."
+)
+_PAPER = "Trained as the paper does, on the `train` pictures that have a label." + _MEASURED
+_LIMITS = (
+    "The polycystic pictures are of ten groups in all, from other sources than the rest, and most labels are "
+    "model-labelled.",
+    "The baseline shows how much of any figure here the picture's source can explain.",
+    "These figures support no claim of clinical accuracy. The score never decides the conclusion.",
+)
+CARDS = {
+    "pconet": Card(
+        "PCONet, the experimental second opinion: scores a whole picture from 0 to 1. The paper claims 98.12% "
+        "accuracy.",
+        _SETS,
+        "Trained on the `train` groups less one clip, with simulated ovaries, and with many or few simulated follicles "
+        "placed in the same real ovaries." + _MEASURED,
+        _LIMITS,
+    ),
+    "pconet_paper": Card("PCONet by the paper's recipe. The paper claims 98.12% accuracy.", _SETS, _PAPER, _LIMITS),
+    "inception": Card("InceptionV3, the paper's comparator. The paper claims 96.56% accuracy.", _SETS, _PAPER, _LIMITS),
+}
+
+
+def _copy(grey: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    size = np.array(grey.shape[::-1])
+    turned, _ = augment.tilt(grey, size[None] / 2, rng, 0.3, 1.05)
+    return Crop(size / 2, size * rng.uniform(0.85, 1.05), inputs.PCONET_PX).cut(turned)
+
+
+def _source_only(grey: np.ndarray) -> list[float]:
+    """Size and the four corners: nothing of the ovary."""
+    corners = cv2.resize(grey, (8, 8), interpolation=cv2.INTER_AREA)[::7, ::7].ravel() / 255
+    return [*np.log(grey.shape), *corners]
+
+
+def _with_normal(root: Path, part: data.Part) -> pd.DataFrame:
+    normal = data.rows(root, "ovary/mmotu", part).query("label == 'ovary_normal'")
+    return pd.concat([ovaries.classified(root, part), normal.assign(polycystic=False)])
+
+
+def _describe(report: Report, title: str, truth: np.ndarray, scores: np.ndarray, groups: list[str]) -> Curves:
+    called = scores >= 0.5
+    report.figures += [
+        share(f"Accuracy, {title}", called == truth, groups, "images"),
+        resampled(f"AUC, {title}", np.column_stack([truth, scores]), groups, "images", auc),
+    ]
+    rows: list[list[object]] = [["Truth", "Called polycystic", "Called not", "Precision", "Recall", "F1"]]
+    for label, own, said in (("Polycystic", truth, called), ("Not polycystic", ~truth, ~called)):
+        right = (own & said).sum()
+        rates = right / max(said.sum(), 1), right / max(own.sum(), 1), 2 * right / max(own.sum() + said.sum(), 1)
+        rows.append([label, (own & called).sum(), (own & ~called).sum(), *rates])
+    report.tables[f"Confusion matrix, {title}"] = rows
+    order = truth[np.argsort(-scores)]
+    return {title: (np.cumsum(~order) / max((~truth).sum(), 1), np.cumsum(order) / max(truth.sum(), 1))}
+
+
+def measure(name: str, root: Path, track: Track) -> Report:
+    def scored(pictures: list[np.ndarray]) -> np.ndarray:
+        return np.array([network(name)(inputs.pconet_input(grey)[None])[0, 0] for grey in track(pictures)])
+
+    report, rng = Report(), np.random.default_rng(0)
+    seen, known, unseen = ovaries.classified(root, "fit"), _with_normal(root, "train"), _with_normal(root, "test")
+    if seen.empty or unseen.empty:
+        return report
+    copies = [_copy(grey, rng) for grey in ovaries.pictures(seen)]
+    curves = _describe(
+        report, "copies of training pictures", seen.polycystic.to_numpy(bool), scored(copies), list(seen.group)
+    )
+    pictures, truth, groups = ovaries.pictures(unseen), unseen.polycystic.to_numpy(bool), list(unseen.group)
+    curves |= _describe(report, "unseen groups", truth, scored(pictures), groups)
+    train, test = (np.array([_source_only(grey) for grey in pool]) for pool in (ovaries.pictures(known), pictures))
+    apart, positive = np.linalg.norm(test[:, None] - train, axis=2), known.polycystic.to_numpy(bool)
+    to_positive, to_negative = (apart[:, side].min(axis=1) + 1e-6 for side in (positive, ~positive))
+    curves |= _describe(
+        report, "unseen groups, from size and corners alone", truth, to_negative / (to_positive + to_negative), groups
+    )
+    report.plots.append(Plot("ROC", "False positive rate", "True positive rate", curves))
+    return report

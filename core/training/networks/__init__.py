@@ -1,0 +1,1 @@
+"""Layers and backbones, in pure Keras 3."""

@@ -1,0 +1,1 @@
+"""The histopathology page and its panels."""

@@ -1,0 +1,1 @@
+"""The PCOS page and its panels."""

@@ -1,0 +1,1 @@
+"""The whole-slide page and its panels."""

@@ -1,0 +1,65 @@
+"""Where a slide comes from: the server's folder, an upload, or the simulator."""
+
+import atexit
+import functools
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import streamlit as st
+
+from ...core.imaging.io.slides import Slide, slides_in
+from ...core.records import audit
+from ..server import records, uploads
+from ..server.access import policy, user, visitor
+from ..viewer import component as viewer
+from ..workbench import layout
+from ..workbench.opener import WANTED_SAMPLE
+
+SAMPLE = "Simulated slide"
+_PICK = "Or open one"
+
+
+@st.cache_resource(show_spinner="Simulating a slide")
+def _simulated() -> Path:
+    from ...core.samples.slide import write_simulated
+
+    folder = tempfile.mkdtemp()
+    atexit.register(functools.partial(shutil.rmtree, folder, ignore_errors=True))
+    write_simulated(path := Path(folder, "simulated.tiff"))
+    return path
+
+
+@st.cache_resource(ttl=30, show_spinner=False)
+def _in_folder() -> dict[str, Path]:
+    folder = os.environ.get("ECHOSLIDE_SLIDES")
+    return slides_in(Path(folder)) if folder else {}
+
+
+def chosen(opened: str) -> Slide | None:
+    """The slide that the user has just picked or uploaded. `opened` stands for the one that is open."""
+    offered, name = {}, None
+    with layout.opener_row():
+        if not policy().demo:
+            arrived = viewer.component("upload")(key="slide-upload", data=opened, on_done_change=lambda: None).done
+            own = {f"{name} (uploaded)": path for name, path in uploads.uploaded(visitor()).items()}
+            offered = own | _in_folder()
+            if offered:
+                st.selectbox(
+                    _PICK, list(offered), None, key="slide-name", on_change=_picked, placeholder=_PICK,
+                    label_visibility="collapsed", width=260,
+                )  # fmt: skip
+            name = next(iter(own), None) if arrived else st.session_state.pop("picked slide", None)
+        sample = st.button("Try a sample", icon=":material/science:")
+    if st.session_state.pop(WANTED_SAMPLE, sample):
+        return Slide.open(_simulated(), SAMPLE, simulated=True)
+    if name not in offered:
+        return None
+    slide = Slide.open(offered[name], name)
+    audit.note(records.store(), user(), "opened a slide", what=records.store().key.tag(name)[:12])
+    return slide
+
+
+def _picked() -> None:
+    st.session_state["picked slide"], st.session_state["slide-name"] = st.session_state["slide-name"], None

@@ -1,0 +1,1 @@
+"""The thyroid page and its panels."""

@@ -1,0 +1,1 @@
+"""The image viewer, and the addresses of what it shows."""

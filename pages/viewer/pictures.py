@@ -1,0 +1,65 @@
+"""Images and downloads, each at an address of its owner's."""
+
+import hashlib
+import html
+import secrets
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+
+from ...core.imaging.io.pictures import jpeg, png
+from ...core.imaging.io.slides import OVERVIEW_PX, Slide, overview_shrink
+from ...core.imaging.scan import Scan
+from ..server import private
+
+_LARGEST_LOSSLESS_PX = 1_000_000
+
+
+def _packed(pixels: np.ndarray, lossless: bool) -> Response:
+    return (
+        Response(png(pixels), media_type="image/png") if lossless else Response(jpeg(pixels), media_type="image/jpeg")
+    )
+
+
+def address(pixels: np.ndarray) -> str:
+    return private.address(hashlib.sha256(pixels.tobytes()).hexdigest(), lambda _: _packed(pixels, True))
+
+
+def tiled_address(picture: Scan | Slide) -> str:
+    """Gives the overview or, with `?part=left,top,right,bottom,shrink`, a tile."""
+    size = np.array([picture.width, picture.height])
+
+    def respond(request: Request) -> Response:
+        try:
+            asked = request.query_params.get("part") or f"0,0,{size[0]},{size[1]},{overview_shrink(picture)}"
+            *box, shrink = np.array(asked.split(","), np.int32).reshape(5).tolist()
+        except (ValueError, OverflowError):
+            return Response(status_code=400)
+        left, top, right, bottom = np.clip(box, 0, np.tile(size, 2)).tolist()
+        if not all(0 < side <= OVERVIEW_PX * shrink for side in (right - left, bottom - top)):
+            return Response(status_code=400)
+        return _packed(picture.read((left, top, right, bottom), shrink), size.prod() <= _LARGEST_LOSSLESS_PX)
+
+    return private.address(picture.digest, respond)
+
+
+def show(pixels: np.ndarray, caption: str) -> None:
+    text = html.escape(caption)
+    st.html(
+        f'<figure style="margin:0"><img src="{address(pixels)}" alt="{text}" '
+        'style="width:100%;max-height:300px;object-fit:contain;background:#000;border-radius:6px">'
+        f'<figcaption style="font-size:0.85rem;opacity:0.7">{text}</figcaption></figure>'
+    )
+
+
+def download(name: str, respond: Callable[[], Response]) -> None:
+    """Start a download now, and leave a link to it."""
+    link = f"download-{secrets.token_hex(4)}"
+    st.html(
+        f'<a id="{link}" href="{private.address(link, lambda _: respond())}" download="{html.escape(name)}">'
+        f'{html.escape(name)}</a><script>document.getElementById("{link}").click()</script>',
+        unsafe_allow_javascript=True,
+    )

@@ -1,0 +1,158 @@
+import base64
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from echoslide.core.errors import EchoslideError
+from echoslide.core.records import audit, cases, microscopes, people, tables
+from echoslide.core.records.home import home
+from echoslide.core.records.registry import Registry
+from echoslide.core.records.store import Store
+from echoslide.core.records.users import User
+from echoslide.core.reports.report import Chart
+from echoslide.core.reports.tools import report_of
+
+from .. import examples
+
+BY = User("first", administrator=True)
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+ZERO_KEY = base64.urlsafe_b64encode(bytes(32)).decode()
+
+
+@pytest.fixture
+def store(database):
+    filled = Store.at()
+    Registry(filled).enrol("Person 0", *examples.thyroid().captured, True, BY)
+    cases.save(filled, examples.thyroid(), Chart("Person 0"), BY)
+    microscopes.calibrate(filled, "Room 2", 0.21)
+    return filled
+
+
+def stored_bytes(store):
+    if not os.environ["ECHOSLIDE_DATABASE"]:
+        return (home() / "records.sqlite").read_bytes()
+    with store.transaction() as connection:
+        connection.exec_driver_sql("CHECKPOINT")
+        files = "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class WHERE relfilenode >= 16384"
+        return b"".join(connection.scalars(sa.text(files)))
+
+
+def contents(store):
+    entries = Registry(store).snapshot().entries
+    return [entry.person for entry in entries], cases.search(store), microscopes.calibrations(store)
+
+
+def test_records_are_sealed_and_erasure_reaches_the_files(store):
+    with store.transaction() as connection:
+        columns = (
+            tables.templates.c.sealed,
+            tables.templates.c.sealed_lobe,
+            tables.images.c.sealed,
+            tables.people.c.sealed,
+        )
+        pieces = [connection.scalar(sa.select(column))[12:28] for column in columns]
+    before = stored_bytes(store)
+    assert all(piece in before for piece in pieces)
+    assert not any(plain in before for plain in (b"Person", b"IHDR", b"Doe neck"))
+    assert (home() / "key").stat().st_mode & 0o077 == 0
+    people.forget(store, "Person 0", BY)
+    assert not any(piece in stored_bytes(store) for piece in pieces)
+
+
+def test_a_wrong_or_missing_key_never_gives_an_empty_store(store, monkeypatch):
+    (home() / "key").unlink()
+    with pytest.raises(EchoslideError, match="key is missing"):
+        Store.at()
+    monkeypatch.setenv("ECHOSLIDE_KEY", ZERO_KEY)
+    with pytest.raises(EchoslideError, match="wrong one"):
+        Store.at()
+    assert contents(store)[0] == ["Person 0"]
+
+
+def test_a_newer_store_is_refused_untouched(store):
+    with store.transaction() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(EchoslideError, match="newer version"):
+        Store.at()
+    with store.transaction() as connection:
+        assert connection.scalar(sa.text("SELECT version_num FROM alembic_version")) == "9999"
+
+
+def test_the_migrations_build_the_tables_that_the_code_uses(database):
+    with Store.at().transaction() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+
+
+def test_backup_and_restore(store, database, run, tmp_path):
+    before, file = contents(store), tmp_path / "records.backup"
+    status, text = run("backup", file)
+    assert (status, "key" in text, b"Person" in file.read_bytes()) == (0, True, False)
+    assert "already exists" in run("backup", file)[1]
+    assert "not empty" in run("restore", file)[1]
+    database()
+    (home() / "key").rename(tmp_path / "key")
+    assert "key is missing" in run("restore", file)[1]
+    assert "not an Echoslide backup" in run("restore", (tmp_path / "key"))[1]
+    (tmp_path / "key").rename(home() / "key")
+    assert run("restore", file)[0] == 0
+    restored = Store.at()
+    assert contents(restored) == before
+    assert cases.reopen(restored, before[1][0].id, BY).case.scan.digest == examples.thyroid().scan.digest
+    assert audit.trail(restored, BY)[-1]["action"] == "enrolled"
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.backup")), ids=lambda path: path.stem)
+def test_the_store_of_each_release_opens_whole(fixture, monkeypatch):
+    monkeypatch.setenv("ECHOSLIDE_KEY", ZERO_KEY)
+    home().mkdir()
+    shutil.copyfile(fixture, home() / "records.sqlite")
+    store = Store.at()
+    enrolled, listings, calibrations = contents(store)
+    assert (enrolled, calibrations) == (["Simulated person"], {"Room 2": 0.21})
+    assert sorted(listing.tool for listing in listings) == ["histopathology", "pcos", "thyroid"]
+    for listing in listings:
+        saved = cases.reopen(store, listing.id, BY)
+        assert report_of(saved.case).summary.headline == listing.summary.headline
+        assert report_of(saved.case).views[0].findings
+        assert saved.chart.corrections[0].by == "first"
+
+
+def test_a_full_disk_is_a_clear_error_and_changes_nothing():
+    store = Store.at()
+    with store.transaction() as connection:
+        connection.exec_driver_sql("PRAGMA max_page_count = 30")
+    with pytest.raises(EchoslideError, match=r"disk is full.*Nothing was changed"):
+        cases.save(store, examples.thyroid(), Chart("Person 0"), BY)
+    assert (cases.search(store), people.names(store)) == ([], [])
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_200_kills_during_writes_lose_nothing_acknowledged(database):
+    done = subprocess.run(
+        [sys.executable, "-m", "tests.records.killed_writer", "200"],
+        cwd=FIXTURES.parents[1],
+        capture_output=True,
+        check=True,
+    )
+    acknowledged, store = json.loads(done.stdout), Store.at()
+    listings = cases.search(store)
+    assert len(acknowledged) >= 200
+    assert set(acknowledged) <= {listing.id for listing in listings}
+    with store.transaction() as connection:
+        counts = {
+            connection.scalar(sa.select(sa.func.count()).select_from(t))
+            for t in (tables.images, tables.people, tables.audit)
+        }
+        assert counts == {len(listings)}
+        assert all(
+            store.key.open(sealed).startswith(b"\x89PNG")
+            for sealed in connection.scalars(sa.select(tables.images.c.sealed))
+        )

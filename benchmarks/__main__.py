@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from echoslide.core.settings import read_environment
+
 _PARTS = ("peers", "features", "pages", "slides", "cluster", "load")
 
 
@@ -20,6 +22,7 @@ def main(
     for part in parts or _PARTS:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ |= {"ECHOSLIDE_HOME": f"{scratch}/records", "ECHOSLIDE_DATABASE": ""}
+            read_environment()
             rows = importlib.import_module(f".{part}", __package__).measure(data.resolve(), Path(scratch))
             header = next(rows)
             print(f"\n## {part}\n\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")

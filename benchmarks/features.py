@@ -18,7 +18,7 @@ from echoslide.core.records.users import User
 from echoslide.core.reports.export import export
 from echoslide.core.reports.report import Chart
 from echoslide.core.reports.tools import report_of
-from echoslide.core.thyroid.case import Case as ThyroidCase
+from echoslide.core.thyroid.case import ThyroidCase
 from echoslide.core.thyroid.identify import Gallery, identify
 
 from . import clock, inputs

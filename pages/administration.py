@@ -8,7 +8,7 @@ import streamlit as st
 from starlette.responses import FileResponse
 
 from ..core.records import audit, backup, people
-from ..core.records.home import home
+from ..core.settings import settings
 from .server import records
 from .server.access import user
 from .thyroid.people import erasure
@@ -38,7 +38,7 @@ def page() -> None:
 
 
 def _download_backup() -> None:
-    folder = tempfile.TemporaryDirectory(dir=home())  # removed once the download's address lets go of it
+    folder = tempfile.TemporaryDirectory(dir=settings().home)  # removed once the download's address lets go of it
     name = f"echoslide-{datetime.now(UTC):%Y%m%d-%H%M}.backup"
     backup.backup(records.store(), Path(folder.name, name), user())
     pictures.download(name, lambda: FileResponse(Path(folder.name, name)))

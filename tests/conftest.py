@@ -2,28 +2,40 @@ import json
 import os
 import secrets
 
+import hypothesis
 import numpy as np
 import pytest
 import sqlalchemy as sa
-from hypothesis import settings
 from PIL import Image
 
 from echoslide.core.cli.main import main
-from echoslide.core.records.home import home
+from echoslide.core.settings import read_environment, settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
-settings.load_profile("seeded")
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture
+def configure(monkeypatch):
+    """Sets Echoslide's variables, for this process and those that it starts."""
+
+    def set_variables(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(f"ECHOSLIDE_{name.upper()}", str(value))
+        read_environment()
+
+    yield set_variables
+    monkeypatch.undo()
+    read_environment()
 
 
 @pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("ECHOSLIDE_HOME", str(tmp_path / "records"))
-    for name in ("ECHOSLIDE_KEY", "ECHOSLIDE_WEIGHTS", "ECHOSLIDE_DATABASE"):
-        monkeypatch.setenv(name, "")
+def own_home(tmp_path, configure):
+    configure(home=tmp_path / "records", key="", weights="", database="")
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def database(request, monkeypatch):
+def database(request, configure):
     """Gives a function that moves the test to another empty database of the same kind."""
     server = os.environ.get("ECHOSLIDE_TEST_POSTGRESQL")
     if request.param == "postgresql" and not server:
@@ -32,11 +44,11 @@ def database(request, monkeypatch):
 
     def fresh():
         if not engine:
-            return (home() / "records.sqlite").unlink(missing_ok=True)
+            return (settings().home / "records.sqlite").unlink(missing_ok=True)
         names.append(f"test_{secrets.token_hex(4)}")
         with engine.connect() as connection:
             connection.exec_driver_sql(f"CREATE DATABASE {names[-1]}")
-        return monkeypatch.setenv("ECHOSLIDE_DATABASE", engine.url.set(database=names[-1]).render_as_string(False))
+        return configure(database=engine.url.set(database=names[-1]).render_as_string(False))
 
     fresh()
     yield fresh

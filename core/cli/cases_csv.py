@@ -11,7 +11,7 @@ _ALIASES = {"lobe": "side"}
 
 
 @dataclass(frozen=True)
-class Case:
+class CaseRow:
     name: str
     path: Path
     clicks: str
@@ -21,7 +21,7 @@ class Case:
     fault: str = ""  # of its row, to be reported in its turn
 
 
-def read_cases(path: Path) -> list[Case]:
+def read_cases(path: Path) -> list[CaseRow]:
     try:
         text = path.read_bytes().decode("utf-8-sig")
         tables = [
@@ -41,7 +41,7 @@ def read_cases(path: Path) -> list[Case]:
     raise EchoslideError(f"{path} has no header row with the columns 'file' and 'clicks'.")
 
 
-def _cases(path: Path, header: list[str], rows: list[list[str]], first_line: int) -> list[Case]:
+def _cases(path: Path, header: list[str], rows: list[list[str]], first_line: int) -> list[CaseRow]:
     for name in ("file", "clicks", "person", "side", "plane"):
         if header.count(name) > 1:
             raise EchoslideError(f"{path} has two '{name}' columns. Remove one.")
@@ -56,7 +56,7 @@ def _cases(path: Path, header: list[str], rows: list[list[str]], first_line: int
         elif not file:
             fault = f"Line {line} names no file."
         clicks, person, side, plane = (cells.get(name, "") for name in ("clicks", "person", "side", "plane"))
-        cases.append(Case(file, path.parent / file.replace("\\", "/"), clicks, person, side, plane, fault))
+        cases.append(CaseRow(file, path.parent / file.replace("\\", "/"), clicks, person, side, plane, fault))
     if not cases:
         raise EchoslideError(f"{path} lists no case under its header.")
     return cases

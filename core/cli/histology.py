@@ -30,7 +30,7 @@ def mitosis(
     as_json: AsJson = False,
 ) -> None:
     """Find and count mitoses in H&E fields and whole slides. A slide that was stopped goes on where it was."""
-    from ..histology.case import Case
+    from ..histology.case import HistologyCase
     from ..histology.counting.count import count
     from ..histology.detect import Survey, detect
     from ..histology.field import Detections
@@ -58,7 +58,7 @@ def mitosis(
         if source.path and is_slide(source.path):
             return on_slide(Slide.open(source.path).scaled(scale))
         field = detect(source.read().scaled(scale), model, executor)
-        return answer(field) | (out.write(Case((field.scan,), (field,), model=model)) if out else {})
+        return answer(field) | (out.write(HistologyCase((field.scan,), (field,), model=model)) if out else {})
 
     def answer(found: Detections) -> Answer:
         spot, total = found.hot_spot(), count([found])

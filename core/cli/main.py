@@ -1,6 +1,5 @@
 """The `echoslide` command."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ..errors import EchoslideError
+from ..settings import override
 from . import histology, images, models, records, thyroid
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -23,14 +23,9 @@ def default(context: typer.Context, demo: Demo = False, samples: Samples = None,
 
     With no command, starts the web app.
     """
-    _hand_over({"DEMO": demo and "1", "SAMPLES": samples, "SLIDES": slides})
+    override(demo=demo, samples=samples, slides=slides)
     if context.invoked_subcommand is None:
         serve()
-
-
-def _hand_over(settings: dict[str, object]) -> None:
-    """The app takes its settings from the environment, so that `streamlit run` can be given them too."""
-    os.environ.update({f"ECHOSLIDE_{name}": str(value) for name, value in settings.items() if value})
 
 
 @app.command()
@@ -48,7 +43,7 @@ def serve(
     """Start the web app."""
     from streamlit.web import cli
 
-    _hand_over({"DEMO": demo and "1", "SAMPLES": samples, "SLIDES": slides, "SCHEDULER": scheduler})
+    override(demo=demo, samples=samples, slides=slides, scheduler=scheduler)
     options = {"server.address": host, "server.port": port, "secrets.files": secrets and secrets.resolve()}
     # By the path of app.py, so that Streamlit reads the safe defaults that lie beside it.
     script = Path(__file__).parents[2] / "app.py"

@@ -11,17 +11,17 @@ from ..imaging import geometry
 from ..imaging.read import read_file
 from ..imaging.scan import Scale, Side
 from .answers import Answer, Columns, answer_each
-from .cases_csv import Case, read_cases
+from .cases_csv import CaseRow, read_cases
 from .options import AsJson, Export, Formats, Hide, Named, Pane, PerPx, exporter, typed_scale
 from .records import opened
 
 if TYPE_CHECKING:
     from ..records.registry import Registry
     from ..records.users import User
-    from ..thyroid.case import Case as Outlined
+    from ..thyroid.case import ThyroidCase
     from ..thyroid.identify import Search
 
-File = Annotated[str | None, typer.Argument(help="One image, with --clicks.", show_default=False)]
+ImageArgument = Annotated[str | None, typer.Argument(help="One image, with --clicks.", show_default=False)]
 Cases = Annotated[Path | None, typer.Option(help="A CSV with the columns file, clicks, person, lobe and plane.")]
 Clicks = Annotated[str | None, typer.Option(help="Three or more points round the outline: 'x,y x,y x,y'.")]
 Person = Annotated[str, typer.Option(help="The person's name or number, for one image.", show_default=False)]
@@ -32,21 +32,21 @@ _SEARCH_COLUMNS: Columns = {
 }
 
 
-def _cases(file: str | None, clicks: str | None, cases: Path | None, person: str = "") -> list[Case]:
+def _cases(file: str | None, clicks: str | None, cases: Path | None, person: str = "") -> list[CaseRow]:
     if cases and not (file or clicks or person):
         return read_cases(cases)
     if file and clicks and not cases:
-        return [Case(file, Path(file), clicks, person)]
+        return [CaseRow(file, Path(file), clicks, person)]
     raise typer.BadParameter("Give either --cases CSV, or FILE with --clicks.")
 
 
 def _outlined(
-    case: Case, scale: Scale | None = None, method: Literal["learned", "gvf"] = "learned", pane: Side | None = None
-) -> "Outlined":
+    case: CaseRow, scale: Scale | None = None, method: Literal["learned", "gvf"] = "learned", pane: Side | None = None
+) -> "ThyroidCase":
     from ..contour.clicks import parse_clicks
     from ..contour.fit import as_hints
     from ..imaging.modality import require_ultrasound
-    from ..thyroid.case import Case as Outlined
+    from ..thyroid.case import ThyroidCase
 
     def choice(text: str, *allowed: str) -> Any:
         if text and text.lower() not in allowed:
@@ -58,7 +58,7 @@ def _outlined(
     points, scan = parse_clicks(case.clicks), read_file(case.path).pane(pane).scaled(scale)
     require_ultrasound(scan)
     view = choice(case.side, "left", "right"), choice(case.plane, "transverse", "longitudinal")
-    outlined = Outlined(scan, tuple(as_hints(points)), method, *view)
+    outlined = ThyroidCase(scan, tuple(as_hints(points)), method, *view)
     if not outlined.contour:
         raise EchoslideError(outlined.problem or "An outline needs at least three separate clicks round the region.")
     return outlined
@@ -77,7 +77,7 @@ def _search_answer(search: "Search") -> Answer:
 
 
 def contour(
-    file: File = None,
+    file: ImageArgument = None,
     clicks: Clicks = None,
     cases: Cases = None,
     method: Annotated[Literal["learned", "gvf"], typer.Option(help="The snake's edge map.")] = "learned",
@@ -94,7 +94,7 @@ def contour(
 
     scale, out = typed_scale(mm_per_px), exporter(export, formats, named, hide)
 
-    def job(case: Case) -> Answer:
+    def job(case: CaseRow) -> Answer:
         outlined = _outlined(case, scale, method, pane)
         scan, found = outlined.scan, outlined.contour
         assert found
@@ -117,7 +117,7 @@ def contour(
 
 
 def enroll(
-    file: File = None,
+    file: ImageArgument = None,
     clicks: Clicks = None,
     cases: Cases = None,
     person: Person = "",
@@ -142,7 +142,7 @@ def enroll(
 
 
 def identify(
-    file: File = None,
+    file: ImageArgument = None,
     clicks: Clicks = None,
     cases: Cases = None,
     method: Annotated[Literal["best", "map", "knn", "ks", "kl"], typer.Option(help="The matcher.")] = "best",
@@ -159,7 +159,7 @@ def identify(
 
 
 def verify(
-    file: File = None, clicks: Clicks = None, cases: Cases = None, person: Person = "", as_json: AsJson = False
+    file: ImageArgument = None, clicks: Clicks = None, cases: Cases = None, person: Person = "", as_json: AsJson = False
 ) -> None:
     """Is this scan from this person?"""
     inputs, (registry, user) = _cases(file, clicks, cases, person), _registry()

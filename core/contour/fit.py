@@ -18,7 +18,7 @@ from ..models.network import network, sigmoid
 from . import clicks, gvf, hints, pins
 from .snake import Evolution, Snake, evolve
 
-Method = Literal["learned", "gvf"]
+EdgeMap = Literal["learned", "gvf"]
 
 TRACED_FROM = 12  # this many clicks are a tracing, and the outline passes through them all
 _CAREFUL_FROM = 8  # and so it does from here, if most of them lie on the edge that was found, or on a smooth curve
@@ -58,7 +58,7 @@ class Steps:
 class Contour:
     outline: np.ndarray  # clockwise [x, y], in image pixels
     unpinned: np.ndarray  # before any pin was set
-    method: Method
+    method: EdgeMap
     steps: Steps
 
 
@@ -66,7 +66,7 @@ def as_hints(points: np.ndarray) -> list[Seed]:
     return [Seed((x, y)) for x, y in points.tolist()]
 
 
-def fit_contour(grey: np.ndarray, seeds: Sequence[Seed], method: Method = "learned") -> Contour:
+def fit_contour(grey: np.ndarray, seeds: Sequence[Seed], method: EdgeMap = "learned") -> Contour:
     def places(points: list[Point]) -> np.ndarray:
         return clicks.on_image(np.array(points, float).reshape(-1, 2), grey.shape)
 
@@ -88,13 +88,13 @@ def fit_contour(grey: np.ndarray, seeds: Sequence[Seed], method: Method = "learn
     return _inside(replace(corrected, outline=_through(outline, exact, ring)), grey)
 
 
-def _fit_key(grey: np.ndarray, ring: np.ndarray, method: Method) -> tuple[object, ...]:
+def _fit_key(grey: np.ndarray, ring: np.ndarray, method: EdgeMap) -> tuple[object, ...]:
     weights = network("contour").version if method == "learned" else None
     return hashlib.sha256(grey.tobytes()).digest(), grey.shape, ring.tobytes(), weights
 
 
 @cached(LRUCache(64), _fit_key, threading.Lock())
-def _before_pins(grey: np.ndarray, ring: np.ndarray, method: Method) -> np.ndarray:
+def _before_pins(grey: np.ndarray, ring: np.ndarray, method: EdgeMap) -> np.ndarray:
     """It stays the same while pins are added and dragged, and is half of the work."""
     return _from_hints(grey, ring, method).outline
 
@@ -103,7 +103,7 @@ def _inside(contour: Contour, grey: np.ndarray) -> Contour:
     return replace(contour, outline=contour.outline.clip(-0.5, np.array(grey.shape[::-1]) - 0.5))
 
 
-def _from_hints(grey: np.ndarray, ring: np.ndarray, method: Method) -> Contour:
+def _from_hints(grey: np.ndarray, ring: np.ndarray, method: EdgeMap) -> Contour:
     contour = _settle(grey, ring, _NO_PINS, method)
     if len(ring) < _CAREFUL_FROM:
         return contour
@@ -120,7 +120,7 @@ def _through(outline: np.ndarray, exact: np.ndarray, ring: np.ndarray) -> np.nda
     return clicks.spline(ring, len(bent)) if geometry.crosses_itself(bent) else bent
 
 
-def _settle(grey: np.ndarray, ring: np.ndarray, pinned: np.ndarray, method: Method) -> Contour:
+def _settle(grey: np.ndarray, ring: np.ndarray, pinned: np.ndarray, method: EdgeMap) -> Contour:
     joined = clicks.spline(ring)
     crop = hints.crop_round(joined)
     start = geometry.without_loops(crop.to_crop(joined))

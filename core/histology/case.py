@@ -10,19 +10,19 @@ from ..imaging.scan import Scale, Scan
 from .counting.count import Count, count
 from .counting.overlap import overlaps
 from .detect import detect
-from .detection.blocks import Model
+from .detection.blocks import Detector
 from .field import Field
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class HistologyCase:
     scans: tuple[Scan, ...] = ()
     fields: tuple[Field | None, ...] = ()  # one a scan; None until it has a scale
     overlaps: tuple[tuple[int, int], ...] = ()
     shown: int = 0  # the scan on screen
     current: int = 0  # the figure under review
     jumps: int = 0  # how often the view has been sent to the current figure
-    model: Model = "fast"
+    model: Detector = "fast"
     threshold: float | None = None  # in place of the shipped one
     invasive: bool = False
     tubules: int | None = None
@@ -37,14 +37,14 @@ class Case:
     def count(self) -> Count:
         return count([field for field in self.fields if field], self.threshold, self.invasive, bool(self.overlaps))
 
-    def _with(self, scans: tuple[Scan, ...], fields: tuple[Field | None, ...], shown: int) -> "Case":
+    def _with(self, scans: tuple[Scan, ...], fields: tuple[Field | None, ...], shown: int) -> "HistologyCase":
         """Other tissue, or another scale, has not been confirmed as invasive tumour."""
         pairs = tuple(overlaps(fields))
         return replace(
             self, scans=scans, fields=fields, overlaps=pairs, shown=shown, current=0, invasive=False, ruler=()
         )
 
-    def added(self, scan: Scan, same_patient: bool = False) -> "Case":
+    def added(self, scan: Scan, same_patient: bool = False) -> "HistologyCase":
         """`same_patient` is a person's word against the DICOM ids."""
         require_stained(scan.pixels)
         if not same_patient:
@@ -53,14 +53,14 @@ class Case:
             (*self.scans, scan), (*self.fields, detect(scan, self.model) if scan.scale else None), len(self.scans)
         )
 
-    def to_keep(self) -> "Case":
+    def to_keep(self) -> "HistologyCase":
         return self
 
-    def without_shown(self) -> "Case":
+    def without_shown(self) -> "HistologyCase":
         kept = [index for index in range(len(self.scans)) if index != self.shown]
         return self._with(tuple(self.scans[i] for i in kept), tuple(self.fields[i] for i in kept), 0)
 
-    def scaled(self, scale: Scale) -> "Case":
+    def scaled(self, scale: Scale) -> "HistologyCase":
         """The scale goes to the scan on screen, and to those of its size that have none."""
         size = self.scans[self.shown].pixels.shape
         takes = [i == self.shown or (not scan.scale and scan.pixels.shape == size) for i, scan in enumerate(self.scans)]
@@ -71,7 +71,7 @@ class Case:
             self.shown,
         )
 
-    def with_model(self, model: Model) -> "Case":
+    def with_model(self, model: Detector) -> "HistologyCase":
         case = replace(self, model=model, threshold=None, current=0)
         return replace(case, fields=tuple(field and case._redone(i, field.scan) for i, field in enumerate(self.fields)))
 
@@ -85,14 +85,14 @@ class Case:
                 field = field.decided(place, False)
         return field
 
-    def with_field(self, field: Field) -> "Case":
+    def with_field(self, field: Field) -> "HistologyCase":
         return replace(self, fields=tuple(field if i == self.shown else own for i, own in enumerate(self.fields)))
 
-    def looking_at(self, figure: int) -> "Case":
+    def looking_at(self, figure: int) -> "HistologyCase":
         last = len(self.field.figures) - 1 if self.field else 0
         return replace(self, current=max(min(figure, last), 0), jumps=self.jumps + 1)
 
-    def stepped(self, by: Literal[1, -1]) -> "Case":
+    def stepped(self, by: Literal[1, -1]) -> "HistologyCase":
         """To the next candidate or the one before, in another field if this one has no more."""
         places = [(at, n) for at, field in enumerate(self.fields) if field for n in range(len(field.figures))]
         here = (self.shown, self.current)
@@ -100,7 +100,7 @@ class Case:
         shown, figure = beyond[0] if beyond else here
         return replace(self, shown=shown).looking_at(figure)
 
-    def decided(self, accepted: bool) -> "Case":
+    def decided(self, accepted: bool) -> "HistologyCase":
         """Decide the current figure, and move on to the next."""
         if not self.field or not self.field.figures:
             return self

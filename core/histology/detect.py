@@ -15,7 +15,7 @@ from ..imaging.modality import require_stained
 from ..imaging.scan import Box, Scan
 from ..models.network import network, versions
 from .detection import tissue
-from .detection.blocks import NEAR_MISS, NETWORKS, SIDE_CELLS, Block, Examined, Method, blocks, examine
+from .detection.blocks import NEAR_MISS, NETWORKS, SIDE_CELLS, Analysis, Block, Examined, blocks, examine
 from .detection.figures import Figure, centres, strongest_apart
 from .field import COARSEST_UM_PER_PX, Detections, Field, um_per_px
 from .slides import workers
@@ -30,7 +30,7 @@ class Survey:
         self.picture = picture
         overview = picture.overview() if isinstance(picture, Slide) else picture
         require_stained(overview.pixels)
-        self.method = Method.of(model, um_per_px(picture.scale), least)
+        self.method = Analysis.of(model, um_per_px(picture.scale), least)
         if min(picture.width, picture.height) * self.method.um_per_px < 15:
             raise EchoslideError("At this scale the image is smaller than one cell. Check the scale.")
         self.blocks = blocks(picture.width, picture.height, self.method, side_cells)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import EchoslideError
 from ..imaging.scan import Scale, Scan
-from .counting.hot_spots import COUNTING_AREA_MM2, HotSpot, Search
+from .counting.hot_spots import COUNTING_AREA_MM2, HotSpot, SpotSearch
 from .detection.figures import SAME_FIGURE_UM, Figure, centres, chromatin_outline
 from .detection.tissue import TissueMap
 
@@ -25,8 +25,8 @@ class Detections:
         level = self.threshold if threshold is None else threshold
         return [figure for figure in self.figures if figure.kind(level) == "mitotic"]
 
-    def search(self, threshold: float | None = None) -> Search:
-        return Search(self.tissue, centres(self.mitoses(threshold)))
+    def search(self, threshold: float | None = None) -> SpotSearch:
+        return SpotSearch(self.tissue, centres(self.mitoses(threshold)))
 
     def hot_spot(self, threshold: float | None = None) -> HotSpot | None:
         """Within a tenth of 2 mm², it is all of the tissue: a spot that was chosen on a slide is counted whole."""

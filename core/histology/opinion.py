@@ -16,7 +16,7 @@ _ROWS = 2  # of tiles. BreakHis pictures are about this tall, at every magnifica
 
 
 @dataclass(frozen=True, eq=False)
-class Opinion:
+class TissueOpinion:
     score: float  # from 0 to 1
     heat: np.ndarray  # a score for each part of the field
 
@@ -37,10 +37,10 @@ def feature_map(pixels: np.ndarray) -> np.ndarray:
     )
 
 
-def opinion(scan: Scan) -> Opinion:
+def opinion(scan: Scan) -> TissueOpinion:
     require_stained(scan.pixels)
     if min(scan.width, scan.height) < TILE or max(scan.width, scan.height) > 4 * min(scan.width, scan.height):
         raise EchoslideError(f"This needs a whole microscope field, of {TILE} pixels or more each way.")
     *weights, bias = network("tissue").fact("head")
     logits = feature_map(scan.pixels) @ weights + bias
-    return Opinion(float(sigmoid(logits.mean())), sigmoid(cv2.GaussianBlur(logits, (0, 0), 1.5)))
+    return TissueOpinion(float(sigmoid(logits.mean())), sigmoid(cv2.GaussianBlur(logits, (0, 0), 1.5)))

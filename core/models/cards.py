@@ -4,14 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .store import FACTS, SHIPPED, folder_of, own_weights, version
+from ..settings import settings
+from .store import FACTS, SHIPPED, folder_of, version
 
 
 def cards() -> dict[str, Path]:
     """Each model's folder, where it has a card. The comparators are measured but not shipped."""
     found = {card.parent.name: card.parent for card in sorted(SHIPPED.glob("comparators/*/card.md"))}
     names = sorted(
-        {card.parent.name for root in (SHIPPED, own_weights() or SHIPPED) for card in root.glob("*/card.md")}
+        {card.parent.name for root in (SHIPPED, settings().weights or SHIPPED) for card in root.glob("*/card.md")}
     )
     own = {name: folder_of(name) for name in names if (folder_of(name) / "card.md").exists()}
     return own | {name: folder for name, folder in found.items() if name not in own}

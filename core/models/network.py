@@ -3,12 +3,14 @@
 import functools
 import os
 import threading
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 from ..errors import EchoslideError
+from ..settings import settings
 from . import store
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -74,11 +76,11 @@ class Network:
 
 
 def network(name: str) -> Network:
-    return _loaded(name, os.environ.get("ECHOSLIDE_WEIGHTS"))
+    return _loaded(name, settings().weights)
 
 
 @functools.cache
-def _loaded(name: str, _own_weights: str | None) -> Network:
+def _loaded(name: str, _own_weights: Path | None) -> Network:
     return Network(name)
 
 

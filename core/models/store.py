@@ -2,24 +2,18 @@
 
 import hashlib
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 from ..errors import EchoslideError
+from ..settings import settings
 
 SHIPPED = Path(__file__).parents[2] / "weights"
 FACTS = "model.json"
 
 
-def own_weights() -> Path | None:
-    """The folder of models that the user trained, if `ECHOSLIDE_WEIGHTS` names one."""
-    named = os.environ.get("ECHOSLIDE_WEIGHTS")
-    return Path(named) if named else None
-
-
 def folder_of(name: str) -> Path:
-    own = own_weights()
+    own = settings().weights
     if own and not own.is_dir():
         raise EchoslideError(f"ECHOSLIDE_WEIGHTS names {own}, which is not a folder.")
     return own / name if own and (own / name).is_dir() else SHIPPED / name

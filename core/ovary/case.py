@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ..contour.fit import Seed
 from ..imaging.scan import Scan
-from .morphology import Conclusion, Edition, Findings, Patient, assess, volume_ml
+from .morphology import Conclusion, Edition, Findings, History, assess, volume_ml
 from .section import Section, read_section, richest, sweep
 
 OVARIES = ("First ovary", "Other ovary")
@@ -42,7 +42,7 @@ class Case:
     pictures: dict[str, Picture] = field(default_factory=dict)  # by view
     view: str = VIEWS[0]
     typed: tuple[Typed, ...] = (Typed(), Typed())  # by ovary
-    patient: Patient = field(default_factory=Patient)
+    patient: History = field(default_factory=History)
     edition: Edition = "2023"
 
     @property

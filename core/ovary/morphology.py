@@ -33,7 +33,7 @@ GUIDELINES: dict[Edition, Guideline] = {
 
 
 @dataclass(frozen=True)
-class Patient:
+class History:
     """What the physician knows. None is unknown."""
 
     transabdominal: bool | None = None
@@ -74,9 +74,9 @@ def volume_ml(length_mm: float, width_mm: float, depth_mm: float) -> float:
     return math.pi / 6 * length_mm * width_mm * depth_mm / 1000
 
 
-def assess(ovaries: Mapping[str, Findings], patient: Patient | None = None, edition: Edition = "2023") -> Conclusion:
+def assess(ovaries: Mapping[str, Findings], patient: History | None = None, edition: Edition = "2023") -> Conclusion:
     """One polycystic ovary suffices. It takes both to say that neither is."""
-    patient = patient or Patient()
+    patient = patient or History()
     if obstacle := _patient_obstacle(patient):
         masses = [_obstacle(findings) or "" for findings in ovaries.values() if findings.mass]
         return Conclusion("cannot_assess", (obstacle, *masses[:1]))
@@ -90,7 +90,7 @@ def assess(ovaries: Mapping[str, Findings], patient: Patient | None = None, edit
     return Conclusion("not_polycystic" if set(answers) == {"not_polycystic"} else "cannot_assess", reasons)
 
 
-def _patient_obstacle(patient: Patient) -> str | None:
+def _patient_obstacle(patient: History) -> str | None:
     if patient.adolescent:
         return f"Ultrasound does not count within {ADULT_FROM_YEARS} years of menarche. Go by cycles and androgens."
     if patient.pregnant_or_menopausal:
@@ -118,7 +118,7 @@ def _obstacle(ovary: Findings) -> str | None:
     return None
 
 
-def _assess_one(ovary: Findings, patient: Patient, rule: Guideline) -> tuple[Morphology, str]:
+def _assess_one(ovary: Findings, patient: History, rule: Guideline) -> tuple[Morphology, str]:
     if obstacle := _obstacle(ovary):
         return "cannot_assess", obstacle
     # Through the abdomen small follicles are missed, so a whole-ovary count can meet the rule but not clear the ovary.
@@ -149,7 +149,7 @@ def _assess_one(ovary: Findings, patient: Patient, rule: Guideline) -> tuple[Mor
     return "cannot_assess", f"{below}. Give its volume too." if reliable else _still_needed(ovary, patient, rule)
 
 
-def _still_needed(ovary: Findings, patient: Patient, rule: Guideline) -> str:
+def _still_needed(ovary: Findings, patient: History, rule: Guideline) -> str:
     step = "Measure its volume." if patient.transabdominal else "Count the whole ovary."
     if not rule.per_section:
         return f"The {rule.name} has no rule for one section. Give the whole-ovary count and the volume."

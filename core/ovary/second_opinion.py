@@ -10,15 +10,15 @@ from . import inputs
 
 
 @dataclass(frozen=True, eq=False)
-class Opinion:
+class PconetOpinion:
     score: float  # towards 1, the picture looks polycystic
     activation: np.ndarray  # over the whole picture, from 0 to 1: where the evidence for that lies
 
 
-def pconet(grey: np.ndarray) -> Opinion:
+def pconet(grey: np.ndarray) -> PconetOpinion:
     score, *cells = network("pconet")(inputs.pconet_input(grey)[None])[0]
     evidence = np.reshape(cells, (round(len(cells) ** 0.5), -1))
-    return Opinion(float(score), evidence / max(evidence.max(), 1e-6))
+    return PconetOpinion(float(score), evidence / max(evidence.max(), 1e-6))
 
 
 def inception(grey: np.ndarray) -> float | None:

@@ -26,7 +26,7 @@ class Section:
     scan: Scan
     ovary: Ovary | None
     follicles: tuple[Follicle, ...]
-    pconet: second_opinion.Opinion
+    pconet: second_opinion.PconetOpinion
     versions: dict[str, str]  # of the networks
     inception_score: float | None = None
     sizes_confirmed: bool = False  # with no scale, the physician vouches that all are 2 to 9 mm

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from .morphology import Morphology, Patient
+from .morphology import History, Morphology
 
 Status = Literal["met", "not_met", "undetermined"]
 Rule = Callable[[bool, bool, bool], bool]  # of hyperandrogenism, ovulatory dysfunction and morphology
@@ -31,7 +31,7 @@ class Syndrome:
     phenotypes: tuple[str, ...]  # those still possible, once Rotterdam's criteria are met
 
 
-def syndrome(patient: Patient, morphology: Morphology) -> Syndrome:
+def syndrome(patient: History, morphology: Morphology) -> Syndrome:
     """A rule is settled when every way of filling in the unknowns gives the same answer."""
     if patient.pregnant_or_menopausal or patient.hormones:
         cause = (
@@ -49,7 +49,7 @@ def syndrome(patient: Patient, morphology: Morphology) -> Syndrome:
     return Syndrome(verdicts, tuple(sorted(_PHENOTYPES[a, b, c] for a, b, c in options)) if met else ())
 
 
-def _verdict(rule: Rule, options: list[tuple[bool, ...]], patient: Patient) -> Verdict:
+def _verdict(rule: Rule, options: list[tuple[bool, ...]], patient: History) -> Verdict:
     answers = {option: rule(*option) for option in options}
     if not any(answers.values()):
         return Verdict("not_met")

@@ -8,8 +8,9 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from ..errors import EchoslideError
+from ..settings import settings
 from . import audit, tables
-from .home import Key, home
+from .key import Key
 from .store import Store
 from .users import User
 
@@ -44,7 +45,7 @@ def restore(path: Path, by: User) -> None:
     def existing_key(new: bool) -> Key:
         if new:
             raise EchoslideError(f"{path} is not an Echoslide backup.")
-        return Key.of(home(), may_create=False)
+        return Key.of(settings().home, may_create=False)
 
     with contextlib.ExitStack() as stack:
         copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "copy")  # opening an old backup migrates it

@@ -9,9 +9,9 @@ import sqlalchemy as sa
 
 from ..errors import EchoslideError
 from ..imaging.io.pictures import png, read_picture
-from ..thyroid.identify import Gallery, Method, Search, identify
+from ..thyroid.identify import Gallery, Matcher, Search, identify
 from ..thyroid.lobe import Lobe
-from ..thyroid.template import FEATURE_VERSION, Template, View
+from ..thyroid.template import FEATURE_VERSION, Acquisition, Template
 from . import audit
 from .names import tag_of, tidy
 from .people import known_as, unknown
@@ -25,7 +25,7 @@ class Entry:
     """One enrolled scan."""
 
     person: str
-    view: View
+    view: Acquisition
     consent: dict[str, str]  # "at" and "recorded_by"
 
 
@@ -74,7 +74,7 @@ class Registry:
         with self.store.transaction() as connection:
             return self._current(connection)
 
-    def identify(self, probe: Template, by: User, method: Method = "best") -> Search:
+    def identify(self, probe: Template, by: User, method: Matcher = "best") -> Search:
         found = identify(self.snapshot().gallery, probe, method)
         audit.note(self.store, by, "searched", found.person and tag_of(self.store, found.person), found.decision)
         return found
@@ -112,7 +112,7 @@ class Registry:
         query = sa.select(templates.c.sealed, people.c.sealed).join(people).order_by(templates.c.id)
         for sealed, name in connection.execute(query):
             record = self.store.unseal(sealed)
-            view, windows = View(**record["view"]), np.array(record["windows"]).reshape(-1, 9)
+            view, windows = Acquisition(**record["view"]), np.array(record["windows"]).reshape(-1, 9)
             entries.append(Entry(self.store.unseal(name), view, record["consent"]))
             found.append(Template(np.array(record["signature"]), windows, view, record["digest"]))
         self._snapshot = known = Snapshot(changes, entries, Gallery([entry.person for entry in entries], found))
@@ -122,7 +122,7 @@ class Registry:
         """Features of another version cannot be compared with today's, so they are measured again from the lobe."""
         for row in connection.execute(sa.select(templates).where(templates.c.feature_version != FEATURE_VERSION)).all():
             record = self.store.unseal(row.sealed)
-            record |= _features(Template.of(self._lobe(row.sealed_lobe, record), View(), ""))
+            record |= _features(Template.of(self._lobe(row.sealed_lobe, record), Acquisition(), ""))
             rebuilt = {"sealed": self.store.seal(record), "feature_version": FEATURE_VERSION}
             connection.execute(templates.update().where(templates.c.id == row.id).values(rebuilt))
 

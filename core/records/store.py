@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
@@ -12,8 +11,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from ..errors import EchoslideError
+from ..settings import settings
 from . import tables
-from .home import Key, home
+from .key import Key
 
 REVISION = "0001"
 # Transactions take turns, across servers too, so that each sees all that came before it.
@@ -41,14 +41,14 @@ class Store:
     @classmethod
     def at(cls, folder: Path | None = None) -> "Store":
         """In the database that `ECHOSLIDE_DATABASE` names, or else in the folder. The key is in the folder."""
-        folder = folder or home()
+        folder = folder or settings().home
 
         def find_key(new: bool) -> Key:
             return Key.of(folder, may_create=new)
 
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if url := os.environ.get("ECHOSLIDE_DATABASE"):
+            if url := settings().database:
                 return cls(_postgresql(url), find_key)
             return cls.in_file(folder / "records.sqlite", find_key)
         except OSError as error:
@@ -114,7 +114,7 @@ def _postgresql(url: str) -> sa.Engine:
 def _migrate(connection: sa.Connection) -> None:
     from alembic import command, config  # slow to import, and needed only once a version
 
-    settings = config.Config(attributes={"connection": connection})
-    settings.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    alembic = config.Config(attributes={"connection": connection})
+    alembic.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     with _migrating:
-        command.upgrade(settings, REVISION)
+        command.upgrade(alembic, REVISION)

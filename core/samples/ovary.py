@@ -10,7 +10,7 @@ from .speckle import b_mode, lumpy, smooth_noise, soft_fill
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class DrawnOvary:
     grey: np.ndarray
     ovary: np.ndarray
     follicles: list[np.ndarray]  # outlines
@@ -69,7 +69,7 @@ def implant(grey: np.ndarray, follicles: list[np.ndarray], rng: np.random.Genera
     return mixed.clip(0, 255).astype(np.uint8)
 
 
-def simulate_ovary(rng: np.random.Generator, count: int, scanner: Scanner, size: int = 448) -> Section:
+def simulate_ovary(rng: np.random.Generator, count: int, scanner: Scanner, size: int = 448) -> DrawnOvary:
     """A transvaginal sector `size` pixels square, with an ovary about half as long and a vessel beside it."""
     shape = (size, size)
     radii = size * rng.uniform(0.23, 0.29) * np.array([1, rng.uniform(0.62, 0.8)])
@@ -93,4 +93,4 @@ def simulate_ovary(rng: np.random.Generator, count: int, scanner: Scanner, size:
     depth, angle = np.hypot(x - 0.5, y), np.arctan2(x - 0.5, y)
     decibels += -26 * np.maximum(depth - 0.62, 0) + 9 * np.exp(-(((depth - 0.125) / 0.012) ** 2))
     sector = (depth > 0.11) & (depth < 0.97) & (np.abs(angle) < 1.15)
-    return Section(b_mode(decibels, rng, scanner.grain, scanner.range_db, scanner.looks) * sector, ovary, follicles)
+    return DrawnOvary(b_mode(decibels, rng, scanner.grain, scanner.range_db, scanner.looks) * sector, ovary, follicles)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..contour.fit import Contour, Method, Seed, fit_contour
+from ..contour.fit import Contour, EdgeMap, Seed, fit_contour
 from ..errors import EchoslideError
 from ..imaging.scan import Scan, Side
 from ..models.network import versions
@@ -19,14 +19,14 @@ class Outline:
     points: np.ndarray
     proposed: np.ndarray  # before any pin
     versions: dict[str, str]
-    of: tuple[str, Method, tuple[Seed, ...]]  # the scan's digest, and what was fitted to it
+    of: tuple[str, EdgeMap, tuple[Seed, ...]]  # the scan's digest, and what was fitted to it
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class ThyroidCase:
     scan: Scan
     seeds: tuple[Seed, ...] = ()
-    method: Method = "learned"
+    method: EdgeMap = "learned"
     side: Side | None = None
     plane: Plane | None = None
     frame: int = 0
@@ -58,7 +58,7 @@ class Case:
         used = versions("contour") if self.contour and self.method == "learned" else {}
         return Outline(self.contour.outline, self.contour.unpinned, used, of) if self.contour else None
 
-    def to_keep(self) -> "Case":
+    def to_keep(self) -> "ThyroidCase":
         return replace(self, kept=self.outline)
 
     @cached_property

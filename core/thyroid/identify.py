@@ -8,10 +8,10 @@ import numpy as np
 
 from .classifiers import window_scores
 from .matcher import metric_for
-from .template import Template, View
+from .template import Acquisition, Template
 
-Method = Literal["best", "map", "knn", "ks", "kl"]
-Decision = Literal["match", "no_match", "cannot_assess"]
+Matcher = Literal["best", "map", "knn", "ks", "kl"]
+Outcome = Literal["match", "no_match", "cannot_assess"]
 
 LISTED = 10
 _LEAD = 2.0  # log-likelihood ratio by which a match must beat the next person
@@ -26,7 +26,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Search:
-    decision: Decision
+    decision: Outcome
     reason: str
     candidates: tuple[Candidate, ...] = ()
     threshold: float | None = None
@@ -46,11 +46,11 @@ class Gallery:
         self.window_entries = np.repeat(np.arange(len(templates)), [len(t.windows) for t in templates])
         self.owners = np.unique(self.people, return_inverse=True)[1]
         self.digests = {template.digest: person for person, template in zip(people, templates, strict=True)}
-        kinds: dict[str, tuple[int, View]] = {}
+        kinds: dict[str, tuple[int, Acquisition]] = {}
         self._kinds = np.array([kinds.setdefault(repr(t.view), (len(kinds), t.view))[0] for t in templates], int)
         self._views = [view for _, view in kinds.values()]
 
-    def comparable(self, view: View) -> tuple[np.ndarray, list[str]]:
+    def comparable(self, view: Acquisition) -> tuple[np.ndarray, list[str]]:
         """Which scans were taken as this one was, and how the others differ."""
         differences = [view.differences(other) for other in self._views]
         like = np.array([not found for found in differences], bool)[self._kinds]
@@ -61,7 +61,7 @@ class Gallery:
         return Gallery([person] * len(own), own)
 
 
-def identify(gallery: Gallery, probe: Template, method: Method = "best") -> Search:
+def identify(gallery: Gallery, probe: Template, method: Matcher = "best") -> Search:
     if not gallery.people:
         return Search("cannot_assess", "Nobody is enrolled yet.")
     like, differences = gallery.comparable(probe.view)
@@ -73,7 +73,7 @@ def identify(gallery: Gallery, probe: Template, method: Method = "best") -> Sear
     metric = metric_for(probe.signature)
     scores = np.where(like, metric.scores(probe.signature, gallery.signatures), -np.inf)
     ranked, threshold = _ranked(gallery, scores), metric.threshold(int(like.sum()))
-    decision: Decision
+    decision: Outcome
     if ranked[0].score >= threshold:
         if len(ranked) > 1 and ranked[0].score - ranked[1].score < _LEAD:
             decision, reason = "cannot_assess", "Two people score almost alike. Compare them, or scan the other lobe."
@@ -91,7 +91,7 @@ def identify(gallery: Gallery, probe: Template, method: Method = "best") -> Sear
     return Search(decision, reason, ranked, threshold)
 
 
-def _by_the_paper(gallery: Gallery, probe: Template, like: np.ndarray, method: Method) -> Search:
+def _by_the_paper(gallery: Gallery, probe: Template, like: np.ndarray, method: Matcher) -> Search:
     assert method != "best"
     kept = like[gallery.window_entries]
     if not len(probe.windows) or not kept.any():

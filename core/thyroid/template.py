@@ -21,7 +21,7 @@ _SAME_ZOOM = 0.1
 
 
 @dataclass(frozen=True)
-class View:
+class Acquisition:
     """How a scan was taken, as far as is known."""
 
     side: Side | None = None
@@ -29,7 +29,7 @@ class View:
     mm_per_px: float | None = None
     settings: dict[str, str] = field(default_factory=dict)
 
-    def differences(self, other: "View") -> list[str]:
+    def differences(self, other: "Acquisition") -> list[str]:
         """What is known to differ. An unknown on either side is not a difference."""
         mine = {"lobe": self.side, "plane": self.plane, **self.settings}
         theirs = {"lobe": other.side, "plane": other.plane, **other.settings}
@@ -43,11 +43,11 @@ class View:
 class Template:
     signature: np.ndarray
     windows: np.ndarray  # (up to 6, 9): the paper's features
-    view: View
+    view: Acquisition
     digest: str  # of the scan's pixels
 
     @classmethod
-    def of(cls, lobe: Lobe, view: View, digest: str) -> "Template":
+    def of(cls, lobe: Lobe, view: Acquisition, digest: str) -> "Template":
         return cls(signature(lobe), windows.describe(lobe).features, view, digest)
 
 
@@ -57,7 +57,7 @@ def capture(
     """The lobe and its template. Raises where the scan holds too little to tell people apart."""
     lobe = Lobe.cut(scan.pixels, outline)
     check_quality(lobe)
-    view = View(side, plane, scan.scale.mm_per_px[1] if scan.scale else None, scan.settings)
+    view = Acquisition(side, plane, scan.scale.mm_per_px[1] if scan.scale else None, scan.settings)
     return lobe, Template.of(lobe, view, scan.digest)
 
 

@@ -6,16 +6,16 @@ from pathlib import Path
 from ..errors import EchoslideError
 from ..models import store
 from .evaluation import card
-from .evaluation.figures import Figure, Plot, Report, Track
+from .evaluation.figures import Estimate, Evaluation, Plot, Track
 
 # Models that are measured in the same way share a module.
 _MODULES = {"pconet_paper": "pconet", "inception": "pconet", "imfrcnn": "mitosis", "faster_rcnn": "mitosis"}
 
 
-def evaluate(name: str, root: Path, folder: Path | None, track: Track) -> tuple[list[Figure], Path]:
+def evaluate(name: str, root: Path, folder: Path | None, track: Track) -> tuple[list[Estimate], Path]:
     module = importlib.import_module(f".evaluation.{_MODULES.get(name, name)}", __package__)
     _, facts = store.load(name)
-    report: Report = module.measure(name, root, track)
+    report: Evaluation = module.measure(name, root, track)
     if not report.figures:
         raise EchoslideError(f"{root} has no test rows for the {name} model.")
     if curve := facts.get("loss_curve"):

@@ -2,12 +2,12 @@
 
 import dataclasses
 import importlib
-import os
 from pathlib import Path
 
 from ..histology.detection.blocks import NETWORKS
 from ..models import store
 from ..models.network import forget_loaded
+from ..settings import override
 from .evaluation.figures import Track
 from .evaluation.matching import best_threshold
 from .recipes.matcher import train_matcher
@@ -18,7 +18,7 @@ def train(
     name: str, data: Path, out: Path, checkpoints: Path, seed: int, steps: int | None, bfloat16: bool, track: Track
 ) -> Path:
     out.mkdir(parents=True, exist_ok=True)
-    os.environ["ECHOSLIDE_WEIGHTS"] = str(out)  # a later stage, and the threshold, build on the models trained here
+    override(weights=out)  # a later stage, and the threshold, build on the models trained here
     if name == "matcher":
         return train_matcher(data, out, seed)
     if name == "tissue":

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ...core.histology.case import Case
+from ...core.histology.case import HistologyCase
 from ...core.histology.counting.count import Count
 from ...core.histology.counting.hot_spots import COUNTING_AREA_MM2
 from ...core.histology.detection.blocks import NEAR_MISS
@@ -13,7 +13,7 @@ from ..workbench.work import Work
 _MODELS = {"fast": "Fast detector", "imfrcnn": "IMFRCNN"}
 
 
-def show(work: Work[Case]) -> None:
+def show(work: Work[HistologyCase]) -> None:
     case, total = work.case, work.case.count()
     with st.container(horizontal=True):
         st.metric("Mitoses", total.mitoses, width="content")
@@ -44,7 +44,7 @@ def show(work: Work[Case]) -> None:
             st.rerun()
 
 
-def _grade(work: Work[Case], total: Count) -> None:
+def _grade(work: Work[HistologyCase], total: Count) -> None:
     with st.container(horizontal=True):
         scores = {
             name: st.segmented_control(

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import streamlit as st
 
-from ...core.histology.case import Case
-from ...core.histology.opinion import Opinion, opinion
+from ...core.histology.case import HistologyCase
+from ...core.histology.opinion import TissueOpinion, opinion
 from ...core.imaging.scan import Scan
 from ..viewer import pictures
 from ..workbench.text import errors_shown
@@ -14,13 +14,13 @@ from ..workbench.work import Work
 _ASKED = "tissue-opinion"
 
 
-def _opinion(scan: Scan) -> Opinion:
+def _opinion(scan: Scan) -> TissueOpinion:
     if st.session_state.get("tissue opinion", [None])[0] != scan.digest:
         st.session_state["tissue opinion"] = (scan.digest, opinion(scan))
     return st.session_state["tissue opinion"][1]
 
 
-def show(work: Work[Case], scan: Scan) -> None:
+def show(work: Work[HistologyCase], scan: Scan) -> None:
     if not st.toggle("Benign or malignant (experimental)", key=_ASKED):
         return
     with errors_shown():
@@ -38,7 +38,7 @@ def show(work: Work[Case], scan: Scan) -> None:
             work.follow(added_opinions=others | ({scan.digest: f"{text}. Not a diagnosis."} if wanted else {}))
 
 
-def _heat_map(scan: Scan, found: Opinion) -> np.ndarray:
+def _heat_map(scan: Scan, found: TissueOpinion) -> np.ndarray:
     small = scan.read((0, 0, scan.width, scan.height), -(-scan.width // 500))
     heat = cv2.resize((255 * found.heat).astype(np.uint8), small.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     return cv2.addWeighted(small, 0.5, cv2.applyColorMap(heat, cv2.COLORMAP_CIVIDIS)[..., ::-1].copy(), 0.5, 0)

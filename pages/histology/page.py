@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from ...core.histology.case import Case
+from ...core.histology.case import HistologyCase
 from ...core.histology.counting.count import count
 from ...core.histology.field import Field
 from ...core.imaging.scan import Scan
@@ -29,10 +29,10 @@ _CLOSE_UP_UM = 32
 
 
 def page() -> None:
-    work = Work.of("histopathology", Case())
+    work = Work.of("histopathology", HistologyCase())
     chosen = opener("histology", "New case: one or more H&E fields, at 20x or 40x", demo.FIELDS, many=True)
     with st.container():
-        joining.join(work, Case.added, chosen, Case())
+        joining.join(work, HistologyCase.added, chosen, HistologyCase())
     for event in viewer.events(work):
         if work.case.scans:
             work.change(_applied(work.case, event, _tool(work)))
@@ -47,11 +47,11 @@ def page() -> None:
         )
 
 
-def _tool(work: Work[Case]) -> str:
+def _tool(work: Work[HistologyCase]) -> str:
     return (work.tool or "Review") if work.case.field else "Scale"
 
 
-def _applied(case: Case, event: Event, tool: str) -> Case:
+def _applied(case: HistologyCase, event: Event, tool: str) -> HistologyCase:
     if event.kind == "pick":
         return case.looking_at(event.index)
     if event.kind == "key":
@@ -65,7 +65,7 @@ def _applied(case: Case, event: Event, tool: str) -> Case:
     return case if figure is None else replace(case, current=figure)
 
 
-def _workbench(work: Work[Case]) -> None:
+def _workbench(work: Work[HistologyCase]) -> None:
     left, right = layout.bench()
     case = work.case
     scan, tool = case.scans[case.shown], _tool(work)
@@ -92,11 +92,11 @@ def _workbench(work: Work[Case]) -> None:
         histology_opinion.show(work, scan)
 
 
-def _decide(work: Work[Case], accepted: bool) -> None:
+def _decide(work: Work[HistologyCase], accepted: bool) -> None:
     work.change(work.case.decided(accepted))
 
 
-def _fields(work: Work[Case]) -> None:
+def _fields(work: Work[HistologyCase]) -> None:
     case = work.case
     if len(case.scans) > 1:
         names = [f"{n}. {scan.name}{_left_to_do(case, n - 1)}" for n, scan in enumerate(case.scans, 1)]
@@ -107,14 +107,14 @@ def _fields(work: Work[Case]) -> None:
     joining.ask_for(work, uploaded("histology-more", "Add fields to this case", many=True))
 
 
-def _left_to_do(case: Case, index: int) -> str:
+def _left_to_do(case: HistologyCase, index: int) -> str:
     if not (field := case.fields[index]):
         return " (no scale)"
     unreviewed = count([field], case.threshold).unreviewed
     return f" ({unreviewed} to review)" * bool(unreviewed)
 
 
-def _picture(work: Work[Case], scan: Scan, tool: str) -> None:
+def _picture(work: Work[HistologyCase], scan: Scan, tool: str) -> None:
     case, field = work.case, work.case.field
     viewer.viewer(
         work,
@@ -126,7 +126,7 @@ def _picture(work: Work[Case], scan: Scan, tool: str) -> None:
     )
 
 
-def _gallery(case: Case, field: Field) -> dict[str, object]:
+def _gallery(case: HistologyCase, field: Field) -> dict[str, object]:
     items = [
         {
             **dict(zip("xy", figure.centre.tolist(), strict=True)),

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ...core.ovary.case import OVARIES, Case, Typed
-from ...core.ovary.morphology import Patient
+from ...core.ovary.morphology import History
 from ...core.reports.tools.ovary import QUESTIONS, verdicts
 from ..workbench.work import Work
 
@@ -12,7 +12,7 @@ _ANSWERS = {"Unknown": None, "Yes": True, "No": False}
 
 
 def form(work: Work[Case]) -> None:
-    filled = (work.case.typed, work.case.patient) != (Case().typed, Patient())
+    filled = (work.case.typed, work.case.patient) != (Case().typed, History())
     key = f"clinical-{work.identity}"
     fold = st.expander(_TITLE, st.session_state.get(key, filled), key=key, on_change="rerun")
     # It is drawn once more as it closes, to take in a value that was typed just before.
@@ -46,7 +46,7 @@ def _typed(work: Work[Case], ovary: str, before: Typed) -> Typed:
     return Typed(count, sides)
 
 
-def _patient(work: Work[Case]) -> Patient:
+def _patient(work: Work[Case]) -> History:
     before, answers = work.case.patient, {}
     with st.container(horizontal=True):
         for name, label in QUESTIONS.items():
@@ -57,4 +57,4 @@ def _patient(work: Work[Case]) -> Patient:
         years = st.number_input(
             "Years since menarche", 0.0, 80.0, before.years_since_menarche, 1.0, "%g", key=work.key("years"), width=240
         )
-    return Patient(**answers, years_since_menarche=years)
+    return History(**answers, years_since_menarche=years)

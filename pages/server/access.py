@@ -2,7 +2,6 @@
 
 import functools
 import ipaddress
-import os
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from streamlit.web.server.starlette import starlette_websocket as internals  # p
 
 from ...core.errors import EchoslideError
 from ...core.records.users import User
+from ...core.settings import settings
 
 COOKIE = "echoslide_browser"
 DEMO_UPLOAD_MB = 10
@@ -47,7 +47,7 @@ def is_loopback(host: str | None) -> bool:
 def policy() -> Policy:
     """Raises where the settings would leave records open to the network."""
     address = st.get_option("server.address")
-    if os.environ.get("ECHOSLIDE_DEMO", "0") not in ("", "0"):
+    if settings().demo:
         return Policy(demo=True, public=not is_loopback(address))
     secrets = st.secrets.to_dict() if st.secrets.load_if_toml_exists() else {}
     if "access" not in secrets and is_loopback(address):

@@ -14,7 +14,7 @@ from starlette.routing import Route
 from ...core.errors import EchoslideError
 from ...core.imaging.io import limits, slides
 from ...core.imaging.read import may_be_slide
-from ...core.records.home import home
+from ...core.settings import settings
 from .access import Visitor, policy, visitor_of
 
 _KEPT_SECONDS = 24 * 3600
@@ -22,7 +22,7 @@ _SPARE_BYTES = 2**28  # left free for the records
 
 
 def _folder(owner: Visitor) -> Path:
-    return home() / "uploads" / hashlib.sha256(f"{owner.browser} {owner.account}".encode()).hexdigest()
+    return settings().home / "uploads" / hashlib.sha256(f"{owner.browser} {owner.account}".encode()).hexdigest()
 
 
 def uploaded(owner: Visitor) -> dict[str, Path]:
@@ -41,7 +41,7 @@ def _remove(folder: Path) -> None:
 
 
 def remove_old() -> None:
-    for folder in (home() / "uploads").glob("*"):
+    for folder in (settings().home / "uploads").glob("*"):
         if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
             _remove(folder)
 
@@ -63,7 +63,7 @@ async def _receive(request: Request) -> Response:
     _remove(folder)
     try:
         limits.check_slide_bytes(int(size))
-        home().mkdir(mode=0o700, parents=True, exist_ok=True)
+        settings().home.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir()
         if int(size) + _SPARE_BYTES > shutil.disk_usage(folder).free:

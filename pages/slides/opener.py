@@ -2,7 +2,6 @@
 
 import atexit
 import functools
-import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -11,6 +10,7 @@ import streamlit as st
 
 from ...core.imaging.io.slides import Slide, slides_in
 from ...core.records import audit
+from ...core.settings import settings
 from ..server import records, uploads
 from ..server.access import policy, user, visitor
 from ..viewer import component as viewer
@@ -33,8 +33,8 @@ def _simulated() -> Path:
 
 @st.cache_resource(ttl=30, show_spinner=False)
 def _in_folder() -> dict[str, Path]:
-    folder = os.environ.get("ECHOSLIDE_SLIDES")
-    return slides_in(Path(folder)) if folder else {}
+    folder = settings().slides
+    return slides_in(folder) if folder else {}
 
 
 def chosen(opened: str) -> Slide | None:

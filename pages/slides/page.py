@@ -1,12 +1,11 @@
 """Search a whole slide for its most active 2 mm², and send that for review."""
 
 import functools
-import os
 from dataclasses import replace
 
 import streamlit as st
 
-from ...core.histology.case import Case
+from ...core.histology.case import HistologyCase
 from ...core.histology.counting.hot_spots import HotSpot
 from ...core.histology.detect import Survey, cut_field
 from ...core.histology.field import Detections
@@ -14,6 +13,7 @@ from ...core.histology.slides import workers
 from ...core.histology.slides.job import Job
 from ...core.imaging.io.slides import Slide
 from ...core.records import surveys
+from ...core.settings import settings
 from ..histology import microscope as histology_scale
 from ..server import records, uploads
 from ..server.access import visitor
@@ -112,7 +112,7 @@ def _applied(opened: Opened, event: Event) -> Opened:
 
 
 def _start(job: Job) -> None:
-    address = os.environ.get("ECHOSLIDE_SCHEDULER")
+    address = settings().scheduler
     executor = workers.cluster(address) if address and not job.survey.picture.simulated else workers.background()
     job.start(functools.partial(surveys.run, records.store(), job.survey, executor))
     st.rerun()
@@ -154,5 +154,5 @@ def _spots(work: Work[Opened | None], opened: Opened, found: Detections, spots: 
     if st.button("Review it", type="primary"):
         with st.spinner("Reading the spot"):
             field = cut_field(opened.region, found, where)
-        Work.of("histopathology", Case()).open(Case((field.scan,), (field,)))
+        Work.of("histopathology", HistologyCase()).open(HistologyCase((field.scan,), (field,)))
         links.go("histopathology")

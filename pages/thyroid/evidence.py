@@ -13,7 +13,7 @@ from ...core.contour.measure import measure
 from ...core.imaging.geometry.shapes import Shape, box
 from ...core.imaging.io.pictures import to_bytes
 from ...core.thyroid import windows
-from ...core.thyroid.case import Case
+from ...core.thyroid.case import ThyroidCase
 from ...core.thyroid.classifiers import Projection
 from ...core.thyroid.lobe import volume_ml
 from ..viewer import pictures
@@ -25,14 +25,14 @@ _STEPS, _TEXTURE, _VOLUME = "Show the steps", "Echo texture", "Lobe volume"
 _PLOTTED_PEOPLE = 12
 
 
-def window_shapes(case: Case) -> list[Shape]:
+def window_shapes(case: ThyroidCase) -> list[Shape]:
     if st.session_state.get(_KEY) != _TEXTURE or not case.outline:
         return []
     lobe, found = case.texture
     return [Shape(box(corner, corner + found.side), "window") for corner in found.corners + lobe.corner - 0.5]
 
 
-def show(case: Case) -> None:
+def show(case: ThyroidCase) -> None:
     chosen = st.segmented_control("More", [_STEPS, _TEXTURE, _VOLUME], key=_KEY, label_visibility="collapsed")
     if chosen == _STEPS and case.contour:
         steps = illustrate.steps(case.contour)
@@ -45,7 +45,7 @@ def show(case: Case) -> None:
         _volume(case)
 
 
-def _texture(case: Case) -> None:
+def _texture(case: ThyroidCase) -> None:
     lobe, found = case.texture
     left, right = st.columns(2)
     with left:
@@ -71,7 +71,7 @@ def _texture(case: Case) -> None:
         _components(case, found.features)
 
 
-def _components(case: Case, own: np.ndarray) -> None:
+def _components(case: ThyroidCase, own: np.ndarray) -> None:
     gallery = thyroid_registry.of(case).snapshot().gallery
     project = Projection.fit(np.concatenate([gallery.windows, own]))
     names = np.array(gallery.people, object)[gallery.window_entries]
@@ -89,7 +89,7 @@ def _components(case: Case, own: np.ndarray) -> None:
     st.caption(f"Each window on three principal components, beside the last {_PLOTTED_PEOPLE} people enrolled.")
 
 
-def _volume(case: Case) -> None:
+def _volume(case: ThyroidCase) -> None:
     """The two planes are two scans, so the first one's measurements are kept while the second is opened."""
     assert case.outline
     if not (case.scan.scale and case.plane):

@@ -9,7 +9,7 @@ from ...core.imaging.geometry.shapes import Shape
 from ...core.imaging.modality import require_ultrasound
 from ...core.imaging.scan import Scan
 from ...core.samples import demo
-from ...core.thyroid.case import Case
+from ...core.thyroid.case import ThyroidCase
 from ..server import records
 from ..viewer import component as viewer
 from ..viewer import seeds
@@ -30,7 +30,7 @@ _METHODS = {"learned": "Learned edges", "gvf": "The paper's edges"}
 
 
 def page() -> None:
-    work: Work[Case | None] = Work.of("thyroid", None)
+    work: Work[ThyroidCase | None] = Work.of("thyroid", None)
     chosen = opener("thyroid", "A thyroid ultrasound scan", demo.NECKS)
     for case in read_each(single(chosen), _opened):
         work.open(case)
@@ -50,12 +50,12 @@ def page() -> None:
     _workbench(work, work.case)
 
 
-def _opened(scan: Scan) -> Case:
+def _opened(scan: Scan) -> ThyroidCase:
     require_ultrasound(scan)
-    return Case(scan)
+    return ThyroidCase(scan)
 
 
-def _workbench(work: Work[Case | None], case: Case) -> None:
+def _workbench(work: Work[ThyroidCase | None], case: ThyroidCase) -> None:
     left, right = layout.bench()
     with left, st.container(horizontal=True):
         tool = tool_choice(work, list(_HINTS))
@@ -88,7 +88,7 @@ def _workbench(work: Work[Case | None], case: Case) -> None:
         keeping.show(work)
 
 
-def _picture(work: Work[Case | None], case: Case, tool: str) -> None:
+def _picture(work: Work[ThyroidCase | None], case: ThyroidCase, tool: str) -> None:
     shapes = [Shape(case.outline.points, "outline")] if case.outline else []
     if tool == "Scale":
         viewer.viewer(
@@ -102,11 +102,11 @@ def _picture(work: Work[Case | None], case: Case, tool: str) -> None:
     viewer.viewer(work, case.scan, shapes, _HINTS[tool], handles=seeds.handles(case.seeds), settling=settling)
 
 
-def _fresh(case: Case) -> bool:
+def _fresh(case: ThyroidCase) -> bool:
     return case.outline is not case.kept
 
 
-def _size(case: Case) -> None:
+def _size(case: ThyroidCase) -> None:
     assert case.outline
     size = measure(case.outline.points, case.scan.scale)
     digits = 1 if case.scan.scale else 0

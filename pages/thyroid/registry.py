@@ -7,8 +7,8 @@ import streamlit as st
 from ...core.imaging.scan import Side
 from ...core.models import cards
 from ...core.records.registry import Registry
-from ...core.thyroid.case import Case
-from ...core.thyroid.identify import Method, Search
+from ...core.thyroid.case import ThyroidCase
+from ...core.thyroid.identify import Matcher, Search
 from ...core.thyroid.template import Plane
 from ..server import records
 from ..server.access import user
@@ -18,7 +18,7 @@ from ..workbench.text import counted, errors_shown, plain
 from ..workbench.work import Work
 from . import people
 
-_MATCHERS: dict[Method, str] = {
+_MATCHERS: dict[Matcher, str] = {
     "best": "Learned matcher",
     "map": "The paper's MAP",
     "knn": "The paper's k-NN",
@@ -28,12 +28,12 @@ _MATCHERS: dict[Method, str] = {
 _RATES = ("Right person first of ten", "Enrolled people matched", "Strangers given a name")
 
 
-def of(case: Case) -> Registry:
+def of(case: ThyroidCase) -> Registry:
     """Simulated scans go to a throw-away registry of the visitor's own, and never meet real records."""
     return records.throwaway() if case.scan.simulated else records.registry()
 
 
-def actions(work: Work[Case | None], case: Case) -> None:
+def actions(work: Work[ThyroidCase | None], case: ThyroidCase) -> None:
     with st.container(horizontal=True):
         side = st.segmented_control("Lobe", get_args(Side), default=case.side, key=work.key("side"))
         plane = st.segmented_control("Plane", get_args(Plane), default=case.plane, key=work.key("plane"))
@@ -68,7 +68,7 @@ def actions(work: Work[Case | None], case: Case) -> None:
                 people.enrolled(registry)
 
 
-def _enrol(work: Work[Case | None], registry: Registry, case: Case) -> None:
+def _enrol(work: Work[ThyroidCase | None], registry: Registry, case: ThyroidCase) -> None:
     with st.form(work.key("enrol"), border=False):
         person = st.text_input("Name or number", work.chart.person, help="A known name adds this scan to that person.")
         consent = st.checkbox("This person consents to a biometric template and a picture of the lobe being stored")
@@ -81,7 +81,7 @@ def _enrol(work: Work[Case | None], registry: Registry, case: Case) -> None:
         st.warning(plain(warning))
 
 
-def _result(registry: Registry, case: Case, search: Search) -> None:
+def _result(registry: Registry, case: ThyroidCase, search: Search) -> None:
     if search.person:
         st.success(f"**Suggested match: {plain(search.person)}.** {search.reason}")
     else:

@@ -1,7 +1,6 @@
 """Uploads and samples."""
 
 import functools
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +12,7 @@ from ...core.errors import EchoslideError
 from ...core.imaging.io.sources import Source, from_paths, from_upload
 from ...core.imaging.read import FORMATS
 from ...core.imaging.scan import Scan
+from ...core.settings import settings
 from ..server.access import DEMO_UPLOAD_MB, policy
 from . import layout
 from .text import plain
@@ -60,8 +60,8 @@ def opener(key: str, label: str, samples: Mapping[str, Callable[[str], Scan]], m
 
 @functools.cache
 def _host_samples() -> dict[str, Source]:
-    folder = os.environ.get("ECHOSLIDE_SAMPLES")
-    sources = from_paths([folder]) if folder else ()
+    folder = settings().samples
+    sources = from_paths([str(folder)]) if folder else ()
     return {str(Path(source.name).relative_to(folder or "")): source for source in sources}
 
 

@@ -121,9 +121,9 @@ def test_enrol_identify_verify_and_forget(run, neck, tmp_path):
 @pytest.mark.parametrize(
     ("harm", "cause"), [(lambda path: path.unlink(), "missing"), (lambda path: path.write_bytes(b"x"), "damaged")]
 )
-def test_bad_weights_are_an_error_and_never_an_answer(run, neck, tmp_path, monkeypatch, harm, cause):
+def test_bad_weights_are_an_error_and_never_an_answer(run, neck, tmp_path, configure, harm, cause):
     harm(shutil.copytree(store.SHIPPED / "contour", tmp_path / "own/contour") / "model.tflite")
-    monkeypatch.setenv("ECHOSLIDE_WEIGHTS", str(tmp_path / "own"))
+    configure(weights=str(tmp_path / "own"))
     file, clicks = neck(0)
     assert cause in run("contour", file, "--clicks", clicks, "--json")[1][0]["error"]
 
@@ -143,11 +143,11 @@ def test_serving_does_not_import_tensorflow():
     ("name", "last", "options"), [("mitosis", "threshold", ["--um-per-px", 0.25]), ("tissue", "head", [])]
 )
 def test_a_model_whose_training_was_stopped_after_its_export_is_refused(
-    run, saved, tmp_path, monkeypatch, name, last, options
+    run, saved, tmp_path, configure, name, last, options
 ):
     content, facts = store.load(name)
     del facts[last]
     store.save(tmp_path / "own" / name, "model.tflite", content, facts)
-    monkeypatch.setenv("ECHOSLIDE_WEIGHTS", str(tmp_path / "own"))
+    configure(weights=str(tmp_path / "own"))
     status, text = run(name, saved(demo.field_scan("x", 5).pixels), *options)
     assert (status, f"Run `echoslide train {name}` again" in text) == (1, True)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from echoslide.core.errors import EchoslideError
-from echoslide.core.histology.case import Case
+from echoslide.core.histology.case import HistologyCase
 from echoslide.core.histology.counting.count import Count, count, mitotic_score
-from echoslide.core.histology.counting.hot_spots import SEARCH_STEP_CELLS, Search
+from echoslide.core.histology.counting.hot_spots import SEARCH_STEP_CELLS, SpotSearch
 from echoslide.core.histology.detect import Survey, detect
 from echoslide.core.histology.detection.figures import centres, strongest_apart
 from echoslide.core.histology.detection.tissue import TissueMap
@@ -133,7 +133,7 @@ def test_near_misses_that_could_raise_the_score_are_pointed_out(field):
 
 
 def test_decisions_survive_a_new_threshold_and_a_new_scale(field):
-    case = Case().added(scan()).decided(False).decided(True)
+    case = HistologyCase().added(scan()).decided(False).decided(True)
     case = case.with_field(case.field.with_mitosis_at(np.array([20.0, 20.0])))
     assert (case.count().mitoses, case.count().unreviewed) == (3, 1)
     assert count([case.field], threshold=1).mitoses == 2
@@ -143,7 +143,7 @@ def test_decisions_survive_a_new_threshold_and_a_new_scale(field):
 
 def test_overlapping_fields_are_noticed():
     other = simulate_tissue(np.random.default_rng(12), 0, (600, 800)).pixels
-    case = Case().added(scan(TRUTH.pixels[:, :600])).added(scan(other)).added(scan(TRUTH.pixels[30:, 200:]))
+    case = HistologyCase().added(scan(TRUTH.pixels[:, :600])).added(scan(other)).added(scan(TRUTH.pixels[30:, 200:]))
     assert case.overlaps == ((0, 2),)
 
 
@@ -169,7 +169,7 @@ def test_the_three_hot_spots_are_those_of_a_brute_force_search(seed):
     for _, box, inside in sorted(squares, key=lambda square: -square[0]):
         if all(box[2] <= b[0] or box[0] >= b[2] or box[3] <= b[1] or box[1] >= b[3] for b, _ in expected):
             expected.append((box, inside))
-    spots = Search(TissueMap(cells, np.ones(2), 2 / 256), places[:, ::-1].astype(float)).best(3)
+    spots = SpotSearch(TissueMap(cells, np.ones(2), 2 / 256), places[:, ::-1].astype(float)).best(3)
     assert [(spot.box, spot.count) for spot in spots] == expected[:3]
 
 
@@ -185,7 +185,7 @@ def test_the_tissue_score_lies_within_its_map_and_has_an_uncertain_band():
 
 def test_review_goes_on_into_the_next_field_that_has_candidates(field):
     two = dataclasses.replace(field, figures=field.figures[:2])
-    case = Case((field.scan,) * 4, (two, None, dataclasses.replace(field, figures=()), two))
+    case = HistologyCase((field.scan,) * 4, (two, None, dataclasses.replace(field, figures=()), two))
     case = case.decided(True).decided(False)
     assert (case.shown, case.current, [f.accepted for f in case.fields[0].figures]) == (3, 0, [True, False])
     assert (case.stepped(-1).shown, case.stepped(-1).current) == (0, 1)

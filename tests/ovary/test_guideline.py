@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from echoslide.core.ovary.morphology import Findings, Patient, assess, volume_ml
+from echoslide.core.ovary.morphology import Findings, History, assess, volume_ml
 from echoslide.core.ovary.syndrome import syndrome
 
 YES, NO, UNSURE = "polycystic", "not_polycystic", "cannot_assess"
-ADULT = Patient(years_since_menarche=12, other_causes_excluded=True)
+ADULT = History(years_since_menarche=12, other_causes_excluded=True)
 
 
 def both(findings, patient=None, edition="2023"):
@@ -61,7 +61,7 @@ def test_one_ovary_can_meet_the_rule_but_not_clear_it():
 
 
 def test_a_transabdominal_count_does_not_clear_an_ovary():
-    patient = Patient(transabdominal=True)
+    patient = History(transabdominal=True)
     assert both(Findings(whole_count=8), patient) == UNSURE
     assert both(Findings(whole_count=8, volume_ml=11), patient) == YES
     assert both(Findings(section_count=4, volume_ml=6), patient) == NO
@@ -70,10 +70,10 @@ def test_a_transabdominal_count_does_not_clear_an_ovary():
 @pytest.mark.parametrize(
     ("patient", "expected"),
     [
-        (Patient(years_since_menarche=7.9), UNSURE),
-        (Patient(years_since_menarche=8), YES),
-        (Patient(hormones=True), UNSURE),
-        (Patient(pregnant_or_menopausal=True), UNSURE),
+        (History(years_since_menarche=7.9), UNSURE),
+        (History(years_since_menarche=8), YES),
+        (History(hormones=True), UNSURE),
+        (History(pregnant_or_menopausal=True), UNSURE),
     ],
 )
 def test_whom_the_thresholds_hold_for(patient, expected):
@@ -128,6 +128,6 @@ def test_an_adolescent_needs_both_clinical_criteria():
 
 
 def test_what_is_still_needed_is_named():
-    verdicts = syndrome(Patient(irregular_cycles=True), YES).verdicts
+    verdicts = syndrome(History(irregular_cycles=True), YES).verdicts
     assert verdicts["Rotterdam and 2023"].needed == ("years since menarche", "exclusion of other causes")
     assert verdicts["NIH 1990"].needed == ("hyperandrogenism", "exclusion of other causes")

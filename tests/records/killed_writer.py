@@ -13,11 +13,11 @@ from echoslide.core.records import cases
 from echoslide.core.records.store import Store
 from echoslide.core.records.users import User
 from echoslide.core.reports.report import Chart
-from echoslide.core.thyroid.case import Case
+from echoslide.core.thyroid.case import ThyroidCase
 
 if __name__ == "__main__":
     rng, acknowledged = np.random.default_rng(0), []
-    case = Case(Scan("x", rng.integers(0, 256, (48, 48, 3), np.uint8)))
+    case = ThyroidCase(Scan("x", rng.integers(0, 256, (48, 48, 3), np.uint8)))
     cases.save(store := Store.at(), case, Chart("first"), User("x"))  # so that no child has anything to import
     store.close()
     for _ in range(int(sys.argv[1])):

@@ -16,7 +16,7 @@ from echoslide.core.records.users import User
 from echoslide.core.samples.neck import simulate_neck
 from echoslide.core.thyroid.lobe import BAND_PX
 from echoslide.core.thyroid.matcher import metric_for
-from echoslide.core.thyroid.template import View, capture
+from echoslide.core.thyroid.template import Acquisition, capture
 
 BY = User("sonographer")
 
@@ -28,7 +28,7 @@ def scanned(person, visit=0):
 
 
 def probe(person, **view):
-    return replace(scanned(person, 1)[1], view=View(**view))
+    return replace(scanned(person, 1)[1], view=Acquisition(**view))
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def registry(database):
     for person in range(4):
         lobe, template = scanned(person)
         found.enrol(
-            f"Person {person}", lobe, replace(template, view=View("left", None, 0.1, {"probe": "L12"})), True, BY
+            f"Person {person}", lobe, replace(template, view=Acquisition("left", None, 0.1, {"probe": "L12"})), True, BY
         )
     return found
 

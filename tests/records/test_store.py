@@ -13,12 +13,12 @@ from alembic.migration import MigrationContext
 
 from echoslide.core.errors import EchoslideError
 from echoslide.core.records import audit, cases, microscopes, people, tables
-from echoslide.core.records.home import home
 from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import Store
 from echoslide.core.records.users import User
 from echoslide.core.reports.report import Chart
 from echoslide.core.reports.tools import report_of
+from echoslide.core.settings import settings
 
 from .. import examples
 
@@ -38,7 +38,7 @@ def store(database):
 
 def stored_bytes(store):
     if not os.environ["ECHOSLIDE_DATABASE"]:
-        return (home() / "records.sqlite").read_bytes()
+        return (settings().home / "records.sqlite").read_bytes()
     with store.transaction() as connection:
         connection.exec_driver_sql("CHECKPOINT")
         files = "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class WHERE relfilenode >= 16384"
@@ -62,16 +62,16 @@ def test_records_are_sealed_and_erasure_reaches_the_files(store):
     before = stored_bytes(store)
     assert all(piece in before for piece in pieces)
     assert not any(plain in before for plain in (b"Person", b"IHDR", b"Doe neck"))
-    assert (home() / "key").stat().st_mode & 0o077 == 0
+    assert (settings().home / "key").stat().st_mode & 0o077 == 0
     people.forget(store, "Person 0", BY)
     assert not any(piece in stored_bytes(store) for piece in pieces)
 
 
-def test_a_wrong_or_missing_key_never_gives_an_empty_store(store, monkeypatch):
-    (home() / "key").unlink()
+def test_a_wrong_or_missing_key_never_gives_an_empty_store(store, configure):
+    (settings().home / "key").unlink()
     with pytest.raises(EchoslideError, match="key is missing"):
         Store.at()
-    monkeypatch.setenv("ECHOSLIDE_KEY", ZERO_KEY)
+    configure(key=ZERO_KEY)
     with pytest.raises(EchoslideError, match="wrong one"):
         Store.at()
     assert contents(store)[0] == ["Person 0"]
@@ -98,10 +98,10 @@ def test_backup_and_restore(store, database, run, tmp_path):
     assert "already exists" in run("backup", file)[1]
     assert "not empty" in run("restore", file)[1]
     database()
-    (home() / "key").rename(tmp_path / "key")
+    (settings().home / "key").rename(tmp_path / "key")
     assert "key is missing" in run("restore", file)[1]
     assert "not an Echoslide backup" in run("restore", (tmp_path / "key"))[1]
-    (tmp_path / "key").rename(home() / "key")
+    (tmp_path / "key").rename(settings().home / "key")
     assert run("restore", file)[0] == 0
     restored = Store.at()
     assert contents(restored) == before
@@ -110,10 +110,10 @@ def test_backup_and_restore(store, database, run, tmp_path):
 
 
 @pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.backup")), ids=lambda path: path.stem)
-def test_the_store_of_each_release_opens_whole(fixture, monkeypatch):
-    monkeypatch.setenv("ECHOSLIDE_KEY", ZERO_KEY)
-    home().mkdir()
-    shutil.copyfile(fixture, home() / "records.sqlite")
+def test_the_store_of_each_release_opens_whole(fixture, configure):
+    configure(key=ZERO_KEY)
+    settings().home.mkdir()
+    shutil.copyfile(fixture, settings().home / "records.sqlite")
     store = Store.at()
     enrolled, listings, calibrations = contents(store)
     assert (enrolled, calibrations) == (["Simulated person"], {"Room 2": 0.21})

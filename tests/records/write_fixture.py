@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from echoslide.core.records import cases, microscopes
-from echoslide.core.records.home import Key
+from echoslide.core.records.key import Key
 from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import REVISION, Store
 from echoslide.core.records.users import User, now

@@ -45,7 +45,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
         loop.fit(dataclasses.replace(recipe, steps=40), draw, tmp_path, tmp_path / "b", 0, False, iter)
 
 
-def test_train_then_evaluate_on_a_users_folders(run, tmp_path, monkeypatch):
+def test_train_then_evaluate_on_a_users_folders(run, tmp_path, monkeypatch, configure):
     rng = np.random.default_rng(0)
     for split in ("train", "test"):
         for label, count in (("infected", 14), ("notinfected", 2)):
@@ -59,7 +59,7 @@ def test_train_then_evaluate_on_a_users_folders(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     status, text = run("train", "pconet_paper", "--data", "data", "--steps", 2)
     assert (status, "near copies" in text) == (0, True)
-    monkeypatch.setenv("ECHOSLIDE_WEIGHTS", "trained")
+    configure(weights="trained")
     assert run("evaluate", "pconet_paper", "--data", "data")[0] == 0
     card = (tmp_path / "trained/pconet_paper/card.md").read_text(encoding="utf-8")
     assert all(part in card for part in ("--steps 2", "Accuracy, unseen groups", "5 images"))

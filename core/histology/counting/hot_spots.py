@@ -19,7 +19,7 @@ class HotSpot:
     tissue_mm2: float
 
 
-class Search:
+class SpotSearch:
     def __init__(self, tissue: TissueMap, mitoses: np.ndarray) -> None:
         self._map, self._limit = tissue, np.array(tissue.cells.shape[::-1])
         counts = np.zeros(tissue.cells.shape, np.uint8)

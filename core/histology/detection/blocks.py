@@ -15,7 +15,7 @@ from ...models.network import versions
 from . import candidates, closeup, imfrcnn, tissue
 from .figures import Figure, chromatin_outline
 
-Model = Literal["fast", "imfrcnn"]
+Detector = Literal["fast", "imfrcnn"]
 
 NETWORKS = {"fast": ("candidates", "mitosis"), "imfrcnn": ("imfrcnn",), "faster_rcnn": ("faster_rcnn",)}
 ANALYSIS_VERSION = 2  # raise it with any change to what `examine` gives, so that kept blocks are not reused
@@ -27,7 +27,7 @@ _EDGE_UM = 1.5  # at the very edge, a sliver of nucleus and its mirror image loo
 
 
 @dataclass(frozen=True)
-class Method:
+class Analysis:
     """All that a block's result depends on, besides its pixels."""
 
     model: str
@@ -36,7 +36,7 @@ class Method:
     least: float = NEAR_MISS
 
     @classmethod
-    def of(cls, model: str, um_per_px: float, least: float = NEAR_MISS) -> "Method":
+    def of(cls, model: str, um_per_px: float, least: float = NEAR_MISS) -> "Analysis":
         return cls(model, tuple(versions(*NETWORKS[model]).values()), um_per_px, least)
 
     @property
@@ -57,7 +57,7 @@ class Examined:
     cells: np.ndarray  # the core's part of the tissue map
 
 
-def blocks(width: int, height: int, method: Method, side_cells: int = SIDE_CELLS) -> list[Block]:
+def blocks(width: int, height: int, method: Analysis, side_cells: int = SIDE_CELLS) -> list[Block]:
     """The last block of a row takes in a remainder of up to a quarter of a block."""
     side, halo = side_cells * method.cell_px, _HALO_CELLS * method.cell_px
     columns, rows = ([*range(0, max(size - side // 4, 1), side), size] for size in (width, height))
@@ -70,9 +70,9 @@ def blocks(width: int, height: int, method: Method, side_cells: int = SIDE_CELLS
     ]
 
 
-def examine(read: Callable[[], np.ndarray], block: Block, method: Method) -> Examined:
+def examine(read: Callable[[], np.ndarray], block: Block, method: Analysis) -> Examined:
     """Runs alike on a local thread and on a cluster's worker."""
-    if method != Method.of(method.model, method.um_per_px, method.least):
+    if method != Analysis.of(method.model, method.um_per_px, method.least):
         raise EchoslideError("A worker has other weights than this computer. Install the same Echoslide on both.")
     pixels, corner = read(), np.array(block.padded[:2])
     small = candidates.reduced(pixels, method.um_per_px)
@@ -91,7 +91,7 @@ def examine(read: Callable[[], np.ndarray], block: Block, method: Method) -> Exa
 
 
 def _fast(
-    pixels: np.ndarray, small: np.ndarray, method: Method, wanted: Callable[[np.ndarray], np.ndarray]
+    pixels: np.ndarray, small: np.ndarray, method: Analysis, wanted: Callable[[np.ndarray], np.ndarray]
 ) -> list[Figure]:
     scale = method.um_per_px
     found = candidates.peaks(small, scale, WORTH_A_CLOSE_UP)[:, :2]
@@ -104,7 +104,7 @@ def _fast(
     ]
 
 
-def _rcnn(pixels: np.ndarray, method: Method, wanted: Callable[[np.ndarray], np.ndarray]) -> list[Figure]:
+def _rcnn(pixels: np.ndarray, method: Analysis, wanted: Callable[[np.ndarray], np.ndarray]) -> list[Figure]:
     rows = imfrcnn.proposals(pixels, method.um_per_px, method.model)
     rows = rows[wanted(rows[:, :2]) & (1 - rows[:, imfrcnn.CLASSES][:, imfrcnn.BACKGROUND] >= method.least)]
     return [

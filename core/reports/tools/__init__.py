@@ -4,9 +4,9 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from ...histology.case import Case as HistologyCase
+from ...histology.case import HistologyCase
 from ...ovary.case import Case as OvaryCase
-from ...thyroid.case import Case as ThyroidCase
+from ...thyroid.case import ThyroidCase
 from ..report import Report, Tool
 from . import histology, ovary, thyroid
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...histology.case import Case
+from ...histology.case import HistologyCase
 from ...histology.counting.count import Count, count, mitotic_score
 from ...histology.counting.hot_spots import COUNTING_AREA_MM2
 from ...histology.field import Detections, Field
@@ -77,7 +77,7 @@ def _summary(total: Count, found: list[Detections], scales: list[Scale | None], 
     return Summary(headline, (to_do, _RULE), rows, {k: v for each in found for k, v in each.versions.items()})
 
 
-def report(case: Case) -> Report:
+def report(case: HistologyCase) -> Report:
     total, fields = case.count(), [field for field in case.fields if field]
     summary = _summary(total, list(fields), [scan.scale for scan in case.scans], case.threshold)
     if grade := total.grade(case.tubules, case.pleomorphism):

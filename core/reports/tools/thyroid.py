@@ -2,7 +2,7 @@
 
 from ...contour.measure import measure
 from ...imaging.geometry.shapes import Finding, Shape
-from ...thyroid.case import Case
+from ...thyroid.case import ThyroidCase
 from ..report import Report, Summary, View, scale_text
 
 _LIMITS = (
@@ -11,7 +11,7 @@ _LIMITS = (
 )
 
 
-def report(case: Case) -> Report:
+def report(case: ThyroidCase) -> Report:
     shapes, findings, headline, versions = [], [], "Nothing is outlined", {}
     rows: dict[str, str] = {"Lobe": case.side or "not stated", "Plane": case.plane or "not stated"}
     if outline := case.outline:

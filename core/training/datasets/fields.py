@@ -15,7 +15,7 @@ _BENIGN_UM_PER_PX = {("breakhis", 200): 0.4, ("breakhis", 400): 0.22, ("ucsb_bre
 
 
 @dataclass(frozen=True, eq=False)
-class Field:
+class LabelledField:
     source: str
     group: str
     pixels: np.ndarray
@@ -29,7 +29,7 @@ class Field:
         return self.pixels[..., 0].size * self.um_per_px**2 / 1e6
 
 
-def load(root: Path, part: data.Part, pattern: str = "*", um_per_px: float | None = None) -> list[Field]:
+def load(root: Path, part: data.Part, pattern: str = "*", um_per_px: float | None = None) -> list[LabelledField]:
     """Every set under `histology/` that matches, resampled to `um_per_px` if that is given."""
     fields = []
     for folder in sorted((root / "histology").glob(pattern)):
@@ -48,11 +48,13 @@ def load(root: Path, part: data.Part, pattern: str = "*", um_per_px: float | Non
                 for kind in ("mitotic", "non_mitotic")
             )
             mitoses, lookalikes = ((corners[:, :2] + corners[:, 2:]) / 2 for corners in (mitotic, others))
-            fields.append(Field(folder.name, row["group"], pixels, um_per_px or own, mitoses, lookalikes, mitotic))
+            fields.append(
+                LabelledField(folder.name, row["group"], pixels, um_per_px or own, mitoses, lookalikes, mitotic)
+            )
     return fields
 
 
-def false_alarms(field: Field) -> np.ndarray:
+def false_alarms(field: LabelledField) -> np.ndarray:
     """Rows of [x, y, score] where the first stage fires more than 9 µm from any mitosis."""
     found = find_candidates(field.pixels, field.um_per_px, 0.12)
     return found[geometry.distances(found[:, :2], field.mitoses).min(axis=1, initial=np.inf) * field.um_per_px > 9]
@@ -67,8 +69,8 @@ def random_axes(rng: np.random.Generator) -> np.ndarray:
 class Places:
     """Points to draw from, with each source's share growing as the root of its size."""
 
-    def __init__(self, places: list[tuple[Field, np.ndarray]]) -> None:
-        by_source: dict[str, list[tuple[Field, np.ndarray]]] = {}
+    def __init__(self, places: list[tuple[LabelledField, np.ndarray]]) -> None:
+        by_source: dict[str, list[tuple[LabelledField, np.ndarray]]] = {}
         for field, point in places:
             by_source.setdefault(field.source, []).append((field, point))
         self._pools = list(by_source.values())
@@ -77,5 +79,5 @@ class Places:
     def __bool__(self) -> bool:
         return bool(self._pools)
 
-    def draw(self, rng: np.random.Generator) -> tuple[Field, np.ndarray]:
+    def draw(self, rng: np.random.Generator) -> tuple[LabelledField, np.ndarray]:
         return augment.pick(rng, self._pools[np.searchsorted(self._shares, rng.random() * self._shares[-1])])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...contour.clicks import spline
 from ...imaging import geometry, marks
-from ...samples.ovary import Scanner, Section, implant, place_follicles, simulate_ovary
+from ...samples.ovary import DrawnOvary, Scanner, implant, place_follicles, simulate_ovary
 from . import augment, class_folders, data, regions
 
 # Model-labelled outlines of polycystic ovaries in ten training frames. MMOTU has none.
@@ -33,21 +33,21 @@ def pictures_by_group(root: Path, part: data.Part, polycystic: bool) -> list[lis
     return [pictures(group) for _, group in table[table.polycystic == polycystic].groupby("group")]
 
 
-def outlined(root: Path, part: data.Part, normal: bool) -> list[Section]:
+def outlined(root: Path, part: data.Part, normal: bool) -> list[DrawnOvary]:
     """MMOTU's normal ovaries, or its lesions. Their own follicles are not labelled."""
     found = regions.load(root, "ovary" if normal else "lesion", part, most_a_picture=1)
-    return [Section(region.grey, region.outline, []) for region in found]
+    return [DrawnOvary(region.grey, region.outline, []) for region in found]
 
 
-def polycystic(root: Path) -> list[Section]:
+def polycystic(root: Path) -> list[DrawnOvary]:
     return [
-        Section(marks.echoes(data.rgb(root / file)), spline(np.array(points, float)), [])
+        DrawnOvary(marks.echoes(data.rgb(root / file)), spline(np.array(points, float)), [])
         for file, points in json.loads(_POLYCYSTIC_OUTLINES.read_bytes()).items()
         if (root / file).exists()
     ]
 
 
-def simulated(count: int, size: int = 288) -> list[Section]:
+def simulated(count: int, size: int = 288) -> list[DrawnOvary]:
     """Sections from the range of scanner settings that training uses."""
     rng = np.random.default_rng(1)
     sections = []
@@ -58,14 +58,14 @@ def simulated(count: int, size: int = 288) -> list[Section]:
     return sections
 
 
-def with_follicles(section: Section, rng: np.random.Generator, count: int) -> Section:
+def with_follicles(section: DrawnOvary, rng: np.random.Generator, count: int) -> DrawnOvary:
     """The section with simulated follicles in its stroma."""
     width = geometry.equivalent_diameter(section.ovary)
     largest = rng.uniform(0.14, 0.3) if count > 7 else rng.uniform(0.18, 0.5)
     sizes = (width * rng.uniform(0.055, 0.1), width * largest)
     follicles = place_follicles(section.ovary, rng, count, sizes, width * rng.uniform(-0.008, 0.025))
     blur = max(0.5, width * rng.uniform(0.004, 0.012))
-    return Section(implant(section.grey, follicles, rng, blur), section.ovary, follicles)
+    return DrawnOvary(implant(section.grey, follicles, rng, blur), section.ovary, follicles)
 
 
 def with_decoys(grey: np.ndarray, rng: np.random.Generator) -> np.ndarray:

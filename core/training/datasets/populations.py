@@ -41,7 +41,7 @@ class Population:
         return Population(self.people, self.first[:, kept], self.second[..., kept], self.others[:, kept])
 
 
-def _conditions(picture: thyroids.Picture, rng: np.random.Generator) -> list[thyroids.Picture]:
+def _conditions(picture: thyroids.OutlinedNeck, rng: np.random.Generator) -> list[thyroids.OutlinedNeck]:
     """As it is; with another gain; another zoom too; another preset; and outlined round another part of the gland."""
     gain, zoom = log_uniform(rng, 0.7, 1.45), log_uniform(rng, 0.7, 1.4)
     grey = cv2.cvtColor(picture.pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
@@ -62,11 +62,11 @@ def _conditions(picture: thyroids.Picture, rng: np.random.Generator) -> list[thy
 def populations(root: Path, seed: int) -> list[Population]:
     rng = np.random.default_rng(seed)
 
-    def described(picture: thyroids.Picture) -> np.ndarray:
+    def described(picture: thyroids.OutlinedNeck) -> np.ndarray:
         """With the outline a little off, as one from clicks is."""
         return signature(dataclasses.replace(picture, outline=lumpy(picture.outline, rng, 0.025)).lobe())
 
-    def population(pairs: list[thyroids.Pair], others: list[thyroids.Picture]) -> Population:
+    def population(pairs: list[thyroids.Pair], others: list[thyroids.OutlinedNeck]) -> Population:
         second = np.array([list(map(described, _conditions(b, rng))) for _, b in pairs]).swapaxes(0, 1)
         first = np.array([described(a) for a, _ in pairs])
         alone = np.array([described(picture) for picture in others]).reshape(-1, first.shape[1])

@@ -17,7 +17,7 @@ NODULES, GLANDS = "thyroid/ddti_nodule", "thyroid/tg3k_gland"
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class OutlinedNeck:
     person: str
     pixels: np.ndarray
     outline: np.ndarray
@@ -25,16 +25,16 @@ class Picture:
     def lobe(self) -> Lobe:
         return Lobe.cut(self.pixels, self.outline)
 
-    def retaken(self, gain: float = 1, zoom: float = 1) -> "Picture":
+    def retaken(self, gain: float = 1, zoom: float = 1) -> "OutlinedNeck":
         """As if the scanner's brightness or depth had been changed."""
         resized = cv2.resize(self.pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-        return Picture(self.person, cv2.convertScaleAbs(resized, alpha=gain), (self.outline + 0.5) * zoom - 0.5)
+        return OutlinedNeck(self.person, cv2.convertScaleAbs(resized, alpha=gain), (self.outline + 0.5) * zoom - 0.5)
 
 
-Pair = tuple[Picture, Picture]
+Pair = tuple[OutlinedNeck, OutlinedNeck]
 
 
-def panes(root: Path, part: data.Part) -> dict[tuple[str, str], Picture]:
+def panes(root: Path, part: data.Part) -> dict[tuple[str, str], OutlinedNeck]:
     """Each outlined picture of the nodule screens, by file and pane."""
     table = data.rows(root, NODULES, part).dropna(subset="mask")
     if table.empty:
@@ -45,11 +45,11 @@ def panes(root: Path, part: data.Part) -> dict[tuple[str, str], Picture]:
         outlines = geometry.outlines_of(data.mask(root / NODULES / row.mask)[cut])
         if outlines and geometry.area(outlines[0]) > 300:
             pixels = np.ascontiguousarray(data.rgb(row.path)[cut])
-            found[row.file, row.pane] = Picture(row.group, pixels, geometry.resample(outlines[0], 128))
+            found[row.file, row.pane] = OutlinedNeck(row.group, pixels, geometry.resample(outlines[0], 128))
     return found
 
 
-def nodule_pairs(root: Path, pictures: dict[tuple[str, str], Picture], kind: str) -> list[Pair]:
+def nodule_pairs(root: Path, pictures: dict[tuple[str, str], OutlinedNeck], kind: str) -> list[Pair]:
     if not pictures:
         return []
     table = pd.read_csv(root / NODULES / "id_pairs.csv")
@@ -68,7 +68,7 @@ def gland_pairs(root: Path, part: data.Part) -> list[Pair]:
     for person, sweep in table.merge(pd.read_csv(root / GLANDS / "order.csv")).groupby("group"):
         enrol, probe = (
             [
-                Picture(str(person), data.rgb(row.path), data.outlines(row.folder / row.mask)[0])
+                OutlinedNeck(str(person), data.rgb(row.path), data.outlines(row.folder / row.mask)[0])
                 for row in sweep[sweep.role == role].sort_values("order").itertuples()
             ]
             for role in ("enrol", "probe")
@@ -77,6 +77,6 @@ def gland_pairs(root: Path, part: data.Part) -> list[Pair]:
     return pairs
 
 
-def simulated(person: int, visit: int, left: bool = False) -> Picture:
+def simulated(person: int, visit: int, left: bool = False) -> OutlinedNeck:
     drawn = simulate_neck(person, visit, left)
-    return Picture(f"simulated {person}", as_rgb(drawn.grey), drawn.lobe)
+    return OutlinedNeck(f"simulated {person}", as_rgb(drawn.grey), drawn.lobe)

@@ -7,7 +7,7 @@ from ...histology.detection.candidates import find_candidates
 from ...imaging import geometry
 from ..datasets import fields
 from .card import Card
-from .figures import Report, Track, resampled, share
+from .figures import Evaluation, Track, resampled, share
 from .matching import RADIUS_UM
 from .mitosis import SETS, SPLIT
 
@@ -21,7 +21,7 @@ CARDS = {
 }
 
 
-def measure(name: str, root: Path, track: Track) -> Report:
+def measure(name: str, root: Path, track: Track) -> Evaluation:
     pool, hits, groups, densities = fields.load(root, "test", "*_fields"), [], [], []
     for field in track(pool):
         found = find_candidates(field.pixels, field.um_per_px, WORTH_A_CLOSE_UP)[:, :2]
@@ -29,6 +29,6 @@ def measure(name: str, root: Path, track: Track) -> Report:
         groups += [field.group] * len(field.mitoses)
         densities.append(len(found) / field.area_mm2)
     if not hits:
-        return Report()
+        return Evaluation()
     each = resampled("Candidates per mm²", densities, [field.group for field in pool], "fields")
-    return Report([share("Mitoses passed on", hits, groups, "mitoses"), each])
+    return Evaluation([share("Mitoses passed on", hits, groups, "mitoses"), each])

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...models import store
 from ..datasets.credits import CREDITS
-from .figures import Plot, Report
+from .figures import Evaluation, Plot
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Card:
     limits: tuple[str, ...]
 
 
-def write(folder: Path, name: str, card: Card, facts: dict[str, Any], report: Report, root: Path) -> Path:
+def write(folder: Path, name: str, card: Card, facts: dict[str, Any], report: Evaluation, root: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     if report.plots:
         _draw(report.plots, folder / "curves.png")
@@ -35,7 +35,7 @@ def _table(rows: list[list[Any]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [cells[0], ["---"] * len(cells[0]), *cells[1:]])
 
 
-def _markdown(name: str, card: Card, facts: dict[str, Any], report: Report, root: Path) -> str:
+def _markdown(name: str, card: Card, facts: dict[str, Any], report: Evaluation, root: Path) -> str:
     details = [f"Version `{store.version(facts)}`, trained with `{facts['command']}`."]
     if "parameters" in facts:
         details.append(f"{facts['parameters']:,} parameters, in batches of {facts['batch']}.")

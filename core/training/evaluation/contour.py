@@ -11,7 +11,7 @@ from ...imaging import geometry
 from ...samples.clicks import simulated_clicks
 from ..datasets import regions
 from .card import Card
-from .figures import Report, Track, resampled
+from .figures import Evaluation, Track, resampled
 
 CARDS = {
     "contour": Card(
@@ -43,8 +43,8 @@ def _scores(region: regions.Region, points: np.ndarray, method: str) -> tuple[fl
     return overlap, float(np.percentile([apart.min(axis=0), apart.min(axis=1)], 95))
 
 
-def measure(name: str, root: Path, track: Track) -> Report:
-    report = Report()
+def measure(name: str, root: Path, track: Track) -> Evaluation:
+    report = Evaluation()
     table: list[list[object]] = [
         ["Region", "Clicks", "Spline through the clicks", "`gvf`", "`learned`", "`learned`, 95% distance (px)"]
     ]

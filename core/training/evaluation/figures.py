@@ -15,7 +15,7 @@ _ENOUGH_GROUPS = 8
 
 
 @dataclass(frozen=True)
-class Figure:
+class Estimate:
     name: str
     value: float
     low: float
@@ -36,8 +36,8 @@ class Plot:
 
 
 @dataclass
-class Report:
-    figures: list[Figure] = field(default_factory=list)
+class Evaluation:
+    figures: list[Estimate] = field(default_factory=list)
     tables: dict[str, list[list[Any]]] = field(default_factory=dict)  # by title; the first row is the header
     plots: list[Plot] = field(default_factory=list)
 
@@ -48,7 +48,7 @@ def resampled(
     groups: Sequence[str] | np.ndarray,
     unit: str,
     statistic: Callable[[np.ndarray], Any] = np.mean,
-) -> Figure:
+) -> Estimate:
     """A bootstrap over groups. With too few for that it is over cases, which is too narrow, and says so."""
     rows = np.asarray(rows, float)
     _, numbers = np.unique(groups, return_inverse=True)
@@ -61,14 +61,14 @@ def resampled(
     )
     low, high = np.nanpercentile([statistic(rows[draw]) for draw in draws], (2.5, 97.5))
     of_groups = "" if count == len(rows) else f" of {count} group{'s' * (count > 1)}{'' if by_group else ' †'}"
-    return Figure(name, float(statistic(rows)), float(low), float(high), f"{len(rows)} {unit}{of_groups}")
+    return Estimate(name, float(statistic(rows)), float(low), float(high), f"{len(rows)} {unit}{of_groups}")
 
 
-def share(name: str, hits: Any, groups: Sequence[str] | np.ndarray, unit: str) -> Figure:
+def share(name: str, hits: Any, groups: Sequence[str] | np.ndarray, unit: str) -> Estimate:
     """A bootstrap has no width at 0 or 1, so the interval is at least Wilson's."""
     figure = resampled(name, hits, groups, unit)
     low, high = stats.binomtest(round(figure.value * len(hits)), len(hits)).proportion_ci(method="wilson")
-    return Figure(name, figure.value, min(figure.low, float(low)), max(figure.high, float(high)), figure.cases)
+    return Estimate(name, figure.value, min(figure.low, float(low)), max(figure.high, float(high)), figure.cases)
 
 
 def auc(rows: np.ndarray) -> float:

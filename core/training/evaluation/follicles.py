@@ -11,7 +11,7 @@ from ...ovary.outline import find_ovary
 from ...samples.ovary import Scanner, simulate_ovary
 from ..datasets import ovaries, regions
 from .card import Card
-from .figures import Report, Track, resampled, share
+from .figures import Evaluation, Track, resampled, share
 
 CARDS = {
     "follicles": Card(
@@ -37,7 +37,7 @@ def _follicles(grey: np.ndarray) -> tuple[Follicle, ...]:
     return find_follicles(grey, ovary.outline) if ovary else ()
 
 
-def measure(name: str, root: Path, track: Track) -> Report:
+def measure(name: str, root: Path, track: Track) -> Evaluation:
     rng, close, errors, sections = np.random.default_rng(2), [], [], []
     for number in track(range(120)):
         truth = simulate_ovary(rng, int(rng.integers(0, 21)), _UNSEEN[number % 3])
@@ -47,7 +47,7 @@ def measure(name: str, root: Path, track: Track) -> Report:
             for own in [f for f in found if geometry.depth_inside(outline, f.centre) > 0][:1]:
                 errors.append(abs(own.diameter_px / Follicle(outline).diameter_px - 1))
                 sections.append(str(number))
-    report = Report(
+    report = Evaluation(
         [
             share("Simulated: count within 1", close, [str(n) for n in range(len(close))], "sections"),
             share("Simulated: diameter within 10%", np.array(errors) <= 0.1, sections, "follicles"),

@@ -9,16 +9,16 @@ import numpy as np
 from ...contour.fit import as_hints, fit_contour
 from ...imaging import geometry, marks
 from ...samples.clicks import simulated_clicks
-from ...thyroid.identify import Gallery, Method, identify
+from ...thyroid.identify import Gallery, Matcher, identify
 from ...thyroid.matcher import metric_for
 from ...thyroid.signature import SHAPE
-from ...thyroid.template import Template, View
+from ...thyroid.template import Acquisition, Template
 from ..datasets import thyroids
 from ..datasets.populations import populations
 from ..recipes import matcher
 from . import paper_table
 from .card import Card
-from .figures import Curves, Plot, Report, Track, auc, resampled, share
+from .figures import Curves, Evaluation, Plot, Track, auc, resampled, share
 
 CARDS = {
     "matcher": Card(
@@ -43,15 +43,15 @@ CARDS = {
 _GALLERY, _DRAWS = 10, 30
 
 
-def _template(picture: thyroids.Picture, rng: np.random.Generator) -> Template:
+def _template(picture: thyroids.OutlinedNeck, rng: np.random.Generator) -> Template:
     grey = marks.echoes(picture.pixels)
     points = geometry.kept_on(simulated_clicks(picture.outline, rng, 8, 0.02), grey)
     lobe = dataclasses.replace(picture, outline=fit_contour(grey, as_hints(points)).outline).lobe()
-    return Template.of(lobe, View(), str(rng.random()))
+    return Template.of(lobe, Acquisition(), str(rng.random()))
 
 
 def _searches(
-    people: list[str], enrolled: list[Template], probes: list[Template], method: Method = "best"
+    people: list[str], enrolled: list[Template], probes: list[Template], method: Matcher = "best"
 ) -> np.ndarray:
     """For each probe, over random galleries: the shares at rank 1 to 10, matched, misnamed, and named if absent."""
     rng, rows = np.random.default_rng(0), []
@@ -81,7 +81,7 @@ def _first_of_ten(people: list[str], scores: Callable[[int], np.ndarray]) -> lis
     ]
 
 
-def _nodules(root: Path, pairs: list[thyroids.Pair], report: Report, track: Track) -> None:
+def _nodules(root: Path, pairs: list[thyroids.Pair], report: Evaluation, track: Track) -> None:
     rng, people = np.random.default_rng(0), [first.person for first, _ in pairs]
     enrolled, probes = ([_template(pair[side], rng) for pair in track(pairs)] for side in (0, 1))
     best, paper = _searches(people, enrolled, probes), _searches(people, enrolled, probes, "map")
@@ -127,8 +127,8 @@ def _nodules(root: Path, pairs: list[thyroids.Pair], report: Report, track: Trac
     ]
 
 
-def measure(name: str, root: Path, track: Track) -> Report:
-    report, rng = Report(), np.random.default_rng(0)
+def measure(name: str, root: Path, track: Track) -> Evaluation:
+    report, rng = Evaluation(), np.random.default_rng(0)
     pairs = thyroids.nodule_pairs(root, thyroids.panes(root, "test"), "cross_file")
     if len(pairs) > 1:
         _nodules(root, pairs, report, track)

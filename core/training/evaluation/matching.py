@@ -17,11 +17,11 @@ RADIUS_UM = 7.5
 _LEVELS = np.linspace(0.05, 0.97, 47)
 
 
-def near_to(figures: list[Figure], points: np.ndarray, field: fields.Field) -> np.ndarray:
+def near_to(figures: list[Figure], points: np.ndarray, field: fields.LabelledField) -> np.ndarray:
     return geometry.distances(centres(figures), points) * field.um_per_px <= RADIUS_UM
 
 
-def tally(field: fields.Field, figures: tuple[Figure, ...], threshold: float) -> tuple[int, int, int]:
+def tally(field: fields.LabelledField, figures: tuple[Figure, ...], threshold: float) -> tuple[int, int, int]:
     """Matched, reported and true mitoses."""
     near = near_to([figure for figure in figures if figure.kind(threshold) == "mitotic"], field.mitoses, field)
     return int(near[linear_sum_assignment(near, maximize=True)].sum()), near.shape[0], near.shape[1]
@@ -31,13 +31,13 @@ def f1(counts: np.ndarray) -> float:
     return float(2 * counts[:, 0].sum() / max(counts[:, 1:].sum(), 1))
 
 
-def tally_by_level(pool: list[fields.Field], found: list[tuple[Figure, ...]]) -> np.ndarray:
+def tally_by_level(pool: list[fields.LabelledField], found: list[tuple[Figure, ...]]) -> np.ndarray:
     return np.array(
         [[tally(field, figures, level) for field, figures in zip(pool, found, strict=True)] for level in _LEVELS]
     )
 
 
-def detected(name: str, pool: list[fields.Field], track: Track) -> list[tuple[Figure, ...]]:
+def detected(name: str, pool: list[fields.LabelledField], track: Track) -> list[tuple[Figure, ...]]:
     scans = [Scan("", field.pixels, Scale.square(field.um_per_px / 1000, "")) for field in pool]
     return [_figures(scan, "fast" if name == "mitosis" else name) for scan in track(scans)]
 

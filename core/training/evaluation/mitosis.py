@@ -11,8 +11,7 @@ from ...models.network import network
 from ..datasets import data, fields
 from . import ranking
 from .card import Card
-from .figures import Figure as Measured
-from .figures import Plot, Report, Track, resampled, share
+from .figures import Estimate, Evaluation, Plot, Track, resampled, share
 from .matching import RADIUS_UM, detected, f1, near_to, tally, tally_by_level
 
 SETS = (
@@ -21,7 +20,7 @@ SETS = (
 )  # fmt: skip
 SPLIT = (
     "Trained on the `train` groups, less all of BreCaHAD, two MITOS-ATYPIA-14 slides and one in nine other groups. "
-    "BreCaHAD, an unseen laboratory, and those two slides set the threshold. Measured on `test`."
+    "BreCaHAD, an unseen laboratory, and those two slides set the threshold. Estimate on `test`."
 )
 _LIMITS = (
     "The test fields were chosen for having mitoses, which flatters precision. A slide has far fewer.",
@@ -46,8 +45,8 @@ CARDS = {
 }  # fmt: skip
 
 
-def measure(name: str, root: Path, track: Track) -> Report:
-    report, threshold = Report(), network(name).fact("threshold")
+def measure(name: str, root: Path, track: Track) -> Evaluation:
+    report, threshold = Evaluation(), network(name).fact("threshold")
     if not (pool := fields.load(root, "test", "*_fields")):
         return report
     found = detected(name, pool, track)
@@ -102,7 +101,7 @@ def _ratio(rows: np.ndarray) -> float:
     return float(rows[:, 0].sum() / max(rows[:, 1].sum(), 1e-9))
 
 
-def _ranked(pool: list[fields.Field], found: list[tuple[Figure, ...]]) -> list[Measured]:
+def _ranked(pool: list[fields.LabelledField], found: list[tuple[Figure, ...]]) -> list[Estimate]:
     """By centres on every set, and by COCO's box overlaps on ICPR12, the one set whose boxes are tight."""
     by_centre, by_box = [], []
     for field, figures in zip(pool, found, strict=True):
@@ -125,7 +124,7 @@ def _ranked(pool: list[fields.Field], found: list[tuple[Figure, ...]]) -> list[M
 
 def _over_fields(
     title: str, tables: list[tuple[str, np.ndarray]], statistic: Callable[[np.ndarray], float]
-) -> Measured:
+) -> Estimate:
     groups, rows = zip(*tables, strict=True)
     return resampled(
         title, range(len(rows)), groups, "fields", lambda at: statistic(np.vstack([rows[int(n)] for n in at]))
@@ -133,7 +132,7 @@ def _over_fields(
 
 
 def _mask_overlaps(
-    root: Path, pool: list[fields.Field], found: list[tuple[Figure, ...]], threshold: float
+    root: Path, pool: list[fields.LabelledField], found: list[tuple[Figure, ...]], threshold: float
 ) -> list[tuple[float, str]]:
     table = data.rows(root, "histology/icpr12_fields", "test")
     own = [(field, figures) for field, figures in zip(pool, found, strict=True) if field.source == "icpr12_fields"]
@@ -151,7 +150,9 @@ def _mask_overlaps(
     return overlaps
 
 
-def _confusion(pool: list[fields.Field], found: list[tuple[Figure, ...]], threshold: float) -> list[list[object]]:
+def _confusion(
+    pool: list[fields.LabelledField], found: list[tuple[Figure, ...]], threshold: float
+) -> list[list[object]]:
     cells = np.zeros((3, 3), int)
     for field, figures in zip(pool, found, strict=True):
         called = np.array([figure.kind(threshold) != "mitotic" for figure in figures], int)

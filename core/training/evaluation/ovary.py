@@ -9,7 +9,7 @@ from ...imaging import geometry
 from ...ovary.outline import Ovary, find_ovary
 from ..datasets import data, ovaries, regions
 from .card import Card
-from .figures import Report, Track, resampled, share
+from .figures import Evaluation, Track, resampled, share
 
 CARDS = {
     "ovary": Card(
@@ -39,8 +39,8 @@ def _without_dots(grey: np.ndarray) -> np.ndarray:
     return np.where(cv2.subtract(grey, median) > 20, median, grey)
 
 
-def measure(name: str, root: Path, track: Track) -> Report:
-    report, rng = Report(), np.random.default_rng(0)
+def measure(name: str, root: Path, track: Track) -> Evaluation:
+    report, rng = Evaluation(), np.random.default_rng(0)
     for source in ("ovary", "lesion"):
         if not (pool := regions.load(root, source, "test", most_a_picture=1)):
             continue

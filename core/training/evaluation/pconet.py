@@ -11,7 +11,7 @@ from ...models.network import network
 from ...ovary import inputs
 from ..datasets import augment, data, ovaries
 from .card import Card
-from .figures import Curves, Plot, Report, Track, auc, resampled, share
+from .figures import Curves, Evaluation, Plot, Track, auc, resampled, share
 
 _SETS = ("kaggle_pconet", "web_frames", "mmotu")
 _MEASURED = (
@@ -56,7 +56,7 @@ def _with_normal(root: Path, part: data.Part) -> pd.DataFrame:
     return pd.concat([ovaries.classified(root, part), normal.assign(polycystic=False)])
 
 
-def _describe(report: Report, title: str, truth: np.ndarray, scores: np.ndarray, groups: list[str]) -> Curves:
+def _describe(report: Evaluation, title: str, truth: np.ndarray, scores: np.ndarray, groups: list[str]) -> Curves:
     called = scores >= 0.5
     report.figures += [
         share(f"Accuracy, {title}", called == truth, groups, "images"),
@@ -72,11 +72,11 @@ def _describe(report: Report, title: str, truth: np.ndarray, scores: np.ndarray,
     return {title: (np.cumsum(~order) / max((~truth).sum(), 1), np.cumsum(order) / max(truth.sum(), 1))}
 
 
-def measure(name: str, root: Path, track: Track) -> Report:
+def measure(name: str, root: Path, track: Track) -> Evaluation:
     def scored(pictures: list[np.ndarray]) -> np.ndarray:
         return np.array([network(name)(inputs.pconet_input(grey)[None])[0, 0] for grey in track(pictures)])
 
-    report, rng = Report(), np.random.default_rng(0)
+    report, rng = Evaluation(), np.random.default_rng(0)
     seen, known, unseen = ovaries.classified(root, "fit"), _with_normal(root, "train"), _with_normal(root, "test")
     if seen.empty or unseen.empty:
         return report

@@ -9,7 +9,7 @@ from ...models.network import sigmoid
 from ..datasets import data
 from ..recipes import tissue
 from .card import Card
-from .figures import Report, Track, auc, resampled, share
+from .figures import Evaluation, Track, auc, resampled, share
 
 CARDS = {
     "tissue": Card(
@@ -28,8 +28,8 @@ CARDS = {
 }
 
 
-def measure(name: str, root: Path, track: Track) -> Report:
-    table, report = tissue.labelled(root).reset_index(), Report()
+def measure(name: str, root: Path, track: Track) -> Evaluation:
+    table, report = tissue.labelled(root).reset_index(), Evaluation()
     given, truth, groups = tissue.features(table, track), table.malignant.to_numpy(), table.group.to_numpy()
     brightness = np.array([[data.rgb(path).mean()] for path in table.path])
 

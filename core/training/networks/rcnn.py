@@ -110,7 +110,7 @@ def _mean_where(values: Tensor, chosen: Tensor) -> Tensor:
     return ops.sum(values * chosen) / (ops.sum(chosen) + 1)
 
 
-class Detector(keras.Layer):
+class RegionNetwork(keras.Layer):
     """Called on tiles, gives a row for each proposal. Called with their labels too, gives the training loss."""
 
     def __init__(self, plain: bool, **options: Any) -> None:

@@ -33,7 +33,7 @@ def build() -> keras.Model:
     return keras.Model(given, layers.logits(x, 1, bias=-3))
 
 
-def _nuclei(field: fields.Field, darkest_percent: float) -> np.ndarray:
+def _nuclei(field: fields.LabelledField, darkest_percent: float) -> np.ndarray:
     """Nuclei, lymphocytes and debris: where false alarms come from."""
     red = cv2.GaussianBlur(field.pixels[..., 0].astype(np.float32), (0, 0), 3)
     pits = (red == cv2.erode(red, np.ones((17, 17), np.uint8))) & (red < np.percentile(red, darkest_percent))

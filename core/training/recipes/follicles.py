@@ -9,7 +9,7 @@ import numpy as np
 from ...imaging import geometry
 from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
-from ...samples.ovary import Section
+from ...samples.ovary import DrawnOvary
 from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example, Recipe
 from ..networks import layers
@@ -38,7 +38,7 @@ def examples(root: Path) -> Draw:
         host = augment.pick(rng, polycystic if polycystic and rng.random() < 0.1 else real)
         if rng.random() < 0.4:  # a wider view of the scan gives finer speckle, and tissue that is not ovary
             centre = np.array(host.grey.shape[::-1]) * rng.uniform(0.35, 0.65, 2)
-            host = Section(host.grey, geometry.ellipse(centre, rng.uniform(0.16, 0.3, 2) * min(host.grey.shape)), [])
+            host = DrawnOvary(host.grey, geometry.ellipse(centre, rng.uniform(0.16, 0.3, 2) * min(host.grey.shape)), [])
         host = _framed(host, rng)
         own = _own_fluid(host)
         section = ovaries.with_follicles(host, rng, int(rng.integers(0, 26)))
@@ -47,14 +47,14 @@ def examples(root: Path) -> Draw:
     return draw
 
 
-def _framed(section: Section, rng: np.random.Generator) -> Section:
+def _framed(section: DrawnOvary, rng: np.random.Generator) -> DrawnOvary:
     crop = inputs.follicle_crop(section.ovary)
     crop = Crop(crop.centre, crop.extent * rng.uniform(0.85, 1.25, 2), crop.size)
     follicles = [crop.to_crop(outline) for outline in section.follicles]
-    return Section(crop.cut(section.grey), crop.to_crop(section.ovary), follicles)
+    return DrawnOvary(crop.cut(section.grey), crop.to_crop(section.ovary), follicles)
 
 
-def _own_fluid(host: Section) -> np.ndarray:
+def _own_fluid(host: DrawnOvary) -> np.ndarray:
     """Real tissue dark enough to be an unlabelled follicle. The loss passes over it."""
     smooth = cv2.GaussianBlur(host.grey, (0, 0), 1.5)
     around = cv2.morphologyEx(smooth, cv2.MORPH_CLOSE, np.ones((41, 41), np.uint8))
@@ -62,7 +62,7 @@ def _own_fluid(host: Section) -> np.ndarray:
     return cv2.dilate(cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones((4, 4), np.uint8)), np.ones((5, 5), np.uint8)) > 0
 
 
-def _example(section: Section, known: np.ndarray, rng: np.random.Generator) -> Example:
+def _example(section: DrawnOvary, known: np.ndarray, rng: np.random.Generator) -> Example:
     grey = section.grey
     if rng.random() < 0.3:
         grey = ovaries.shadowed(grey, rng)

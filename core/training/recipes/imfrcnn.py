@@ -23,7 +23,7 @@ _COCO_PREFIX = "model.backbone.conv_encoder.model."
 def build(plain: bool = False) -> keras.Model:
     """The training graph. A figure is its box, its class, and that box a little off, as a proposal would be."""
     given = [keras.Input(shape) for shape in ((TILE, TILE, 3), (rcnn.MOST_FIGURES, 9), (rcnn.MOST_FIGURES, MASK**2))]
-    return keras.Model(tuple(given), rcnn.Detector(plain, name="detector")(*given))
+    return keras.Model(tuple(given), rcnn.RegionNetwork(plain, name="detector")(*given))
 
 
 def start_from_coco(model: keras.Model) -> None:

@@ -10,7 +10,7 @@ from keras import ops
 from ...imaging import geometry
 from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
-from ...samples.ovary import Section
+from ...samples.ovary import DrawnOvary
 from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example, Recipe
 from ..networks import layers
@@ -38,7 +38,7 @@ def examples(root: Path) -> Draw:
         if chance < 0.07 and elsewhere:
             grey = augment.pick(rng, augment.pick(rng, elsewhere))
             anywhere = geometry.ellipse(np.array(grey.shape[::-1]) / 2, np.full(2, min(grey.shape) / 3))
-            given, target = _example(Section(grey, anywhere, []), False, rng)
+            given, target = _example(DrawnOvary(grey, anywhere, []), False, rng)
             return given, 0 * target
         if chance < 0.45:
             return _example(augment.pick(rng, lesions), True, rng)
@@ -52,7 +52,7 @@ def examples(root: Path) -> Draw:
     return draw
 
 
-def _example(section: Section, mass: bool, rng: np.random.Generator, close_share: float = 0.25) -> Example:
+def _example(section: DrawnOvary, mass: bool, rng: np.random.Generator, close_share: float = 0.25) -> Example:
     grey = ovaries.with_decoys(section.grey, rng) if rng.random() < 0.7 else section.grey
     grey, outline = augment.tilt(grey, section.ovary, rng, 0.35, 1.18)
     if rng.random() < close_share:

@@ -8,7 +8,7 @@ from keras import ops
 
 from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
-from ...samples.ovary import Section
+from ...samples.ovary import DrawnOvary
 from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example, Recipe
 from ..networks import layers
@@ -45,7 +45,7 @@ def examples(root: Path) -> Draw:
         many, chance = bool(rng.random() < 0.5), rng.random()
         if chance < 0.3 and real[many]:
             grey = augment.pick(rng, augment.pick(rng, real[many]))
-            section = Section(grey, np.array([[0.2, 0.15], [0.8, 0.8]]) * grey.shape[::-1], [])
+            section = DrawnOvary(grey, np.array([[0.2, 0.15], [0.8, 0.8]]) * grey.shape[::-1], [])
         elif chance < 0.42:
             section = augment.pick(rng, drawn[many])
         else:  # the same real scans on both sides, so that their source cannot be the cue

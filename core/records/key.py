@@ -1,4 +1,4 @@
-"""Where records live, and the key that seals them."""
+"""The key that seals the records."""
 
 import base64
 import contextlib
@@ -7,17 +7,13 @@ import os
 import tempfile
 from pathlib import Path
 
-import platformdirs
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from ..errors import EchoslideError
+from ..settings import settings
 
 _NONCE = 12
-
-
-def home() -> Path:
-    return Path(os.environ.get("ECHOSLIDE_HOME") or platformdirs.user_data_dir("echoslide"))
 
 
 class Key:
@@ -32,7 +28,7 @@ class Key:
     @classmethod
     def of(cls, folder: Path, may_create: bool) -> "Key":
         """From `ECHOSLIDE_KEY` or the folder's key file. Only a new store may be given a new key."""
-        path, text = folder / "key", os.environ.get("ECHOSLIDE_KEY")
+        path, text = folder / "key", settings().key
         if not text and not path.exists():
             if not may_create:
                 raise EchoslideError(f"The records are encrypted, and their key is missing. Put it back at {path}.")

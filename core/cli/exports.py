@@ -1,8 +1,6 @@
 """Writes a command's reports and other files."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from ..contour.clicks import parse_clicks
 from ..errors import EchoslideError
@@ -10,28 +8,33 @@ from ..imaging.geometry.shapes import boxes_between
 from ..records import audit
 from ..records.store import Store
 from ..records.users import User
-from ..reports.export import TITLES, Format, export
+from ..reports.export import EXPORTS, export
 from ..reports.report import Chart, Report
-from ..reports.tools import AnyCase, report_of
+from ..reports.tools import report_of
+from ..review.patient import Patient
+from ..review.study import Study
 from .answers import Answer
 
 
 class Exporter:
     def __init__(self, folder: Path, formats: str, named: bool, hide: str) -> None:
-        self._kinds = cast(list[Format], formats.lower().replace(",", " ").split())
-        if unknown := set(self._kinds) - set(TITLES):
-            raise EchoslideError(f"'{min(unknown)}' is not a format. Choose from {', '.join(TITLES)}.")
+        self._kinds = formats.lower().replace(",", " ").split()
+        if unknown := set(self._kinds) - set(EXPORTS):
+            raise EchoslideError(f"'{min(unknown)}' is not a format. Choose from {', '.join(EXPORTS)}.")
         if len(corners := parse_clicks(hide)) % 2:
             raise EchoslideError("--hide takes two corners for each box.")
         self._folder, self._named, self._hidden, self._store = folder, named, boxes_between(corners), Store.at()
         folder.mkdir(parents=True, exist_ok=True)
 
-    def write(self, source: AnyCase | Report, chart: Chart | None = None) -> Answer:
-        report, chart = source if isinstance(source, Report) else report_of(source), chart or Chart()
-        chart = replace(chart, hidden=chart.hidden + self._hidden)
+    def write(self, source: Study | Report) -> Answer:
+        """A case, or the report of a whole slide, which has none."""
+        if isinstance(source, Study):
+            report, chart, patient = report_of(source), Chart.of(source), source.patient
+        else:
+            report, chart, patient = source, Chart(), Patient()
         paths = []
-        for file in [export(report, chart, kind, self._named) for kind in self._kinds]:
-            audit.exported(self._store, User.local(), chart.person, file.name, self._named)
+        for file in [export(report.redacted(self._hidden), chart, kind, self._named) for kind in self._kinds]:
+            audit.exported(self._store, User.local(), patient, file.name, self._named)
             (self._folder / file.name).write_bytes(file.content)
             paths.append(str(self._folder / file.name))
         return {"exports": paths}

@@ -58,7 +58,7 @@ def mitosis(
         if source.path and is_slide(source.path):
             return on_slide(Slide.open(source.path).scaled(scale))
         field = detect(source.read().scaled(scale), model, executor)
-        return answer(field) | (out.write(HistologyCase((field.scan,), (field,), model=model)) if out else {})
+        return answer(field) | (out.write(HistologyCase.of(field, model)) if out else {})
 
     def answer(found: Detections) -> Answer:
         spot, total = found.hot_spot(), count([found])

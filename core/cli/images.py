@@ -61,18 +61,20 @@ def pcos(
 ) -> None:
     """Outline the ovary, count its follicles and apply the guideline. A clip gives its richest frame."""
     from ..ovary.case import Case, Picture
+    from ..ovary.edits import ChooseGuideline
 
     scale, out = typed_scale(mm_per_px), exporter(export, formats, named, hide)
 
     def job(source: Source) -> Answer:
         picture = Picture.read(source.read().pane(pane).scaled(scale))
-        case, section = Case(edition=guideline).with_picture(picture), picture.section
-        conclusion = case.conclusion()
+        case = Case().with_picture(picture).decided(ChooseGuideline(guideline), opening=True)
+        (section,) = case.sections.values()
+        ovary, conclusion = picture.proposal.automatic.ovary, case.conclusion()
         return {
             "frame": picture.frame,
-            "ovary": section.ovary and section.ovary.outline,
-            "mass": section.ovary and section.ovary.mass,
-            "mass_score": section.ovary and section.ovary.mass_score,
+            "ovary": ovary and ovary.outline,
+            "mass": ovary and ovary.mass,
+            "mass_score": ovary and ovary.mass_score,
             "follicles": [
                 {
                     **dict(zip("xy", follicle.centre.round(2), strict=True)),
@@ -84,8 +86,8 @@ def pcos(
             ],
             "morphology": conclusion.morphology,
             "reasons": conclusion.reasons,
-            "pconet_score": section.pconet.score,
-            "inception_score": section.inception_score,
+            "pconet_score": picture.proposal.pconet.score,
+            "inception_score": picture.proposal.inception_score,
         } | (out.write(case) if out else {})
 
     columns = {

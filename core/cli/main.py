@@ -53,7 +53,7 @@ def serve(
 for command in (
     images.inspect, images.pcos, histology.mitosis, histology.tissue,
     thyroid.contour, thyroid.enroll, thyroid.identify, thyroid.verify,
-    records.people, records.forget, records.cases, records.export, records.delete,
+    records.people, records.forget, records.cases, records.revisions, records.export, records.delete,
     records.audit, records.backup, records.restore,
     models.train, models.evaluate,
 ):  # fmt: skip

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .answers import print_rows
+from ..errors import EchoslideError
+from .answers import Answer, print_rows
 from .options import AsJson, Formats, Hide, Named
 
 if TYPE_CHECKING:
+    from ..records.listings import Listing
     from ..records.store import Store
     from ..records.users import User
 
@@ -34,11 +36,12 @@ def people(as_json: AsJson = False) -> None:
 
 
 def forget(person: str, as_json: AsJson = False) -> None:
-    """Erase a person, with their templates, cases and images."""
-    from ..records.people import forget
+    """Erase a person, with their templates, cases, drafts and images."""
+    from ..records.erasure import forget
 
     store, user = opened()
-    print_rows([{"person": person} | forget(store, person, user)], as_json, ("person", "scans_erased", "cases_erased"))
+    erased = forget(store, person, user)
+    print_rows([{"person": person} | erased], as_json, ("person", *erased))
 
 
 def cases(
@@ -47,9 +50,22 @@ def cases(
     """List or search the saved cases."""
     from ..records.cases import search
 
-    rows = [vars(found) | vars(found.summary) for found in search(opened()[0], " ".join(words or ()))]
-    rows = [{name: value for name, value in row.items() if name != "summary"} for row in rows]
+    rows = [_listed(found) for found in search(opened()[0], " ".join(words or ()))]
     print_rows(rows, as_json, ("id", "tool", "person", "headline", "saved_at", "saved_by"))
+
+
+def revisions(case: CaseId, as_json: AsJson = False) -> None:
+    """List a saved case's revisions, newest first."""
+    from ..records.cases import history
+
+    if not (rows := [_listed(found) for found in history(opened()[0], case)]):
+        raise EchoslideError("There is no such case. It may have been deleted.")
+    print_rows(rows, as_json, ("revision", "person", "headline", "signed_by", "saved_at", "saved_by"))
+
+
+def _listed(listing: "Listing") -> Answer:
+    plain = {name: value for name, value in vars(listing).items() if name not in ("patient", "summary")}
+    return plain | {"person": listing.patient.label} | vars(listing.summary)
 
 
 def export(
@@ -58,6 +74,7 @@ def export(
     formats: Formats = "pdf",
     named: Named = False,
     hide: Hide = "",
+    revision: Annotated[int | None, typer.Option(min=1, show_default="the latest")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a saved case's report and other files."""
@@ -65,17 +82,20 @@ def export(
     from .exports import Exporter
 
     store, user = opened()
-    out, saved = Exporter(folder, formats, named, hide), reopen(store, case, user)
-    written = out.write(saved.case, saved.chart)
+    out, saved = Exporter(folder, formats, named, hide), reopen(store, case, user, revision)
+    written = out.write(saved.case)
     print(json.dumps({"id": case} | written) if as_json else "\n".join(written["exports"]))
 
 
-def delete(case: CaseId) -> None:
-    """Delete a saved case and its images."""
-    from ..records.cases import delete
+def delete(
+    case: CaseId,
+    revision: Annotated[int | None, typer.Option(min=1, help="Only if this is still its latest revision.")] = None,
+) -> None:
+    """Delete a saved case, with all of its revisions and images."""
+    from ..records.cases import Target, delete, latest_revision
 
     store, user = opened()
-    delete(store, case, user)
+    delete(store, Target(case, revision or latest_revision(store, case) or 0), user)
     print(f"Deleted {case}.")
 
 

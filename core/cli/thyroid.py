@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ..records.users import User
     from ..thyroid.case import ThyroidCase
     from ..thyroid.identify import Search
+    from ..thyroid.lobe import Lobe
+    from ..thyroid.template import Template
 
 ImageArgument = Annotated[str | None, typer.Argument(help="One image, with --clicks.", show_default=False)]
 Cases = Annotated[Path | None, typer.Option(help="A CSV with the columns file, clicks, person, lobe and plane.")]
@@ -45,7 +47,6 @@ def _outlined(
 ) -> "ThyroidCase":
     from ..contour.clicks import parse_clicks
     from ..contour.fit import as_hints
-    from ..imaging.modality import require_ultrasound
     from ..thyroid.case import ThyroidCase
 
     def choice(text: str, *allowed: str) -> Any:
@@ -56,12 +57,13 @@ def _outlined(
     if case.fault:
         raise EchoslideError(case.fault)
     points, scan = parse_clicks(case.clicks), read_file(case.path).pane(pane).scaled(scale)
-    require_ultrasound(scan)
     view = choice(case.side, "left", "right"), choice(case.plane, "transverse", "longitudinal")
-    outlined = ThyroidCase(scan, tuple(as_hints(points)), method, *view)
-    if not outlined.contour:
-        raise EchoslideError(outlined.problem or "An outline needs at least three separate clicks round the region.")
-    return outlined
+    return ThyroidCase.of(scan, as_hints(points), method, *view)
+
+
+def _captured(case: CaseRow) -> tuple["Lobe", "Template"]:
+    (lobe,) = _outlined(case).lobes.values()
+    return lobe.captured()
 
 
 def _registry() -> tuple["Registry", "User"]:
@@ -96,16 +98,16 @@ def contour(
 
     def job(case: CaseRow) -> Answer:
         outlined = _outlined(case, scale, method, pane)
-        scan, found = outlined.scan, outlined.contour
-        assert found
-        size = measure(found.outline, scan.scale)
+        (lobe,) = outlined.lobes.values()
+        found, scale_used = lobe.required_outline(), lobe.picture.scan.scale
+        size = measure(found.points, scale_used)
         return {
-            "contour": found.outline,
-            "area_px": geometry.area(found.outline),
-            "area_mm2": size.area if scan.scale else None,
+            "contour": found.points,
+            "area_px": geometry.area(found.points),
+            "area_mm2": size.area if scale_used else None,
             "size": vars(size),
-            "converged": found.steps.evolution.converged,
-            "iterations": found.steps.evolution.iterations,
+            "converged": found.settled,
+            "iterations": found.iterations,
         } | (out.write(outlined) if out else {})
 
     columns = {
@@ -135,7 +137,7 @@ def enroll(
     }
     answer_each(
         inputs,
-        lambda case: vars(registry.enrol(case.person, *_outlined(case).captured, consent, user)),
+        lambda case: vars(registry.enrol(registry.patient_called(case.person), *_captured(case), consent, user)),
         as_json,
         columns,
     )
@@ -152,7 +154,7 @@ def identify(
     inputs, (registry, user) = _cases(file, clicks, cases), _registry()
     answer_each(
         inputs,
-        lambda case: _search_answer(registry.identify(_outlined(case).captured[1], user, method)),
+        lambda case: _search_answer(registry.identify(_captured(case)[1], user, method)),
         as_json,
         _SEARCH_COLUMNS,
     )
@@ -165,7 +167,7 @@ def verify(
     inputs, (registry, user) = _cases(file, clicks, cases, person), _registry()
     answer_each(
         inputs,
-        lambda case: _search_answer(registry.verify(case.person, _outlined(case).captured[1], user)),
+        lambda case: _search_answer(registry.verify(registry.patient_called(case.person), _captured(case)[1], user)),
         as_json,
         _SEARCH_COLUMNS,
     )

@@ -1,107 +1,151 @@
 """A histopathology case: its fields, and the pathologist's review of them."""
 
-from dataclasses import dataclass, replace
-from dataclasses import field as default
-from typing import Literal
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Self
 
-from ..contour.fit import Seed
+import numpy as np
+
+from ..imaging.geometry.shapes import Finding
 from ..imaging.modality import require_stained
 from ..imaging.scan import Scale, Scan
+from ..review.edits import SetScale
+from ..review.measurements import Measurement, known, of_scale
+from ..review.pictures import CasePicture, Original
+from ..review.proposals import question
+from ..review.study import Question, Study
 from .counting.count import Count, count
 from .counting.overlap import overlaps
 from .detect import detect
 from .detection.blocks import Detector
+from .detection.figures import chromatin_outline
+from .edits import (
+    ChooseDetector,
+    ConfirmInvasive,
+    GradePart,
+    JudgeFigure,
+    ReportTissueScore,
+    SetGradePart,
+    SetThreshold,
+)
 from .field import Field
+from .verdicts import judged
 
 
-@dataclass(frozen=True, eq=False)
-class HistologyCase:
-    scans: tuple[Scan, ...] = ()
-    fields: tuple[Field | None, ...] = ()  # one a scan; None until it has a scale
-    overlaps: tuple[tuple[int, int], ...] = ()
-    shown: int = 0  # the scan on screen
-    current: int = 0  # the figure under review
-    jumps: int = 0  # how often the view has been sent to the current figure
-    model: Detector = "fast"
-    threshold: float | None = None  # in place of the shipped one
-    invasive: bool = False
-    tubules: int | None = None
-    pleomorphism: int | None = None
-    ruler: tuple[Seed, ...] = ()
-    added_opinions: dict[str, str] = default(default_factory=dict)  # tissue scores for the report, by scan digest
+class HistologyCase(Study):
+    tool = "histopathology"
+
+    @classmethod
+    def of(cls, field: Field, detector: Detector = "fast") -> Self:
+        """Of one field whose detections are at hand, such as a slide's hot spot."""
+        case = cls().knowing({_detection(field.scan, field.scan.scale, detector): field.detections()})
+        return case.decided(ChooseDetector(detector), opening=True).added(field.scan, opening=True)
+
+    def added(self, scan: Scan, by: str = "", opening: bool = False) -> Self:
+        require_stained(scan.pixels)
+        return self._with_original(Original(scan, {0: scan}), by=by, opening=opening)
+
+    def questions(self, picture: CasePicture) -> Iterator[Question]:
+        if picture.scan.scale:
+            yield self._question(picture), lambda: detect(picture.scan, self.detector).detections()
+
+    def _question(self, picture: CasePicture) -> str:
+        return _detection(picture.still, picture.scan.scale, self.detector)
+
+    @cached_property
+    def detector(self) -> Detector:
+        chosen = self.latest(ChooseDetector)
+        return chosen.detector if chosen else "fast"
+
+    @cached_property
+    def threshold(self) -> float | None:
+        """In place of the shipped one. Each detector keeps its own."""
+        return {edit.detector: edit.threshold for edit in self.each(SetThreshold)}.get(self.detector)
+
+    @cached_property
+    def fields(self) -> dict[int, Field]:
+        """The pictures that have a scale, by number, with her verdicts on their figures."""
+        fields = {}
+        for number, picture in self.pictures.items():
+            if picture.scan.scale:
+                found = self.proposals[self._question(picture)]
+                figures = judged(found.figures, picture.each(JudgeFigure))
+                fields[number] = Field(figures, found.tissue, found.versions, found.threshold, picture.scan)
+        return fields
+
+    @cached_property
+    def overlaps(self) -> list[tuple[int, int]]:
+        """Pairs of pictures that show some of the same tissue."""
+        return overlaps({number: field.scan for number, field in self.fields.items()})
 
     @property
-    def field(self) -> Field | None:
-        return self.fields[self.shown]
+    def invasive(self) -> bool:
+        """Whether she has confirmed all of the counted tissue as invasive tumour."""
+        confirmed = self.latest(ConfirmInvasive)
+        return confirmed is not None and bool(self.fields) and self.fields.keys() <= set(confirmed.pictures)
 
+    def confirm_invasive(self, invasive: bool) -> ConfirmInvasive:
+        return ConfirmInvasive(tuple(self.fields) if invasive else ())
+
+    def grade_part(self, part: GradePart) -> int | None:
+        return {edit.part: edit.score for edit in self.each(SetGradePart)}.get(part)
+
+    @cached_property
     def count(self) -> Count:
-        return count([field for field in self.fields if field], self.threshold, self.invasive, bool(self.overlaps))
+        return count(list(self.fields.values()), self.threshold, self.invasive, bool(self.overlaps))
 
-    def _with(self, scans: tuple[Scan, ...], fields: tuple[Field | None, ...], shown: int) -> "HistologyCase":
-        """Other tissue, or another scale, has not been confirmed as invasive tumour."""
-        pairs = tuple(overlaps(fields))
-        return replace(
-            self, scans=scans, fields=fields, overlaps=pairs, shown=shown, current=0, invasive=False, ruler=()
+    @property
+    def grade(self) -> int | None:
+        return self.count.grade(self.grade_part("tubules"), self.grade_part("pleomorphism"))
+
+    def reported_tissue_score(self, picture: CasePicture) -> ReportTissueScore | None:
+        edit = picture.latest(ReportTissueScore)
+        return edit if edit and edit.score is not None else None
+
+    def set_scale(self, picture: CasePicture, scale: Scale | None) -> list[SetScale]:
+        """A scale goes to this picture, and to those of its size that have none."""
+        size = picture.still.pixels.shape
+        alike = [other for other in self.pictures.values() if not other.scan.scale and other.still.pixels.shape == size]
+        takers = {other.number: other for other in [picture, *alike]} if scale else {picture.number: picture}
+        return [taker.set_scale(scale) for taker in takers.values()]
+
+    def judge(self, picture: CasePicture, point: np.ndarray, accepted: bool) -> JudgeFigure:
+        """A verdict on the candidate at a point or, if there is none, on a figure that was missed."""
+        field = self.fields[picture.number]
+        if (index := field.figure_at(point)) is not None:
+            centre, outline = field.figures[index].centre, field.figures[index].outline
+        else:
+            centre, outline = point, chromatin_outline(field.scan.pixels, point, field.um_per_px)
+        return JudgeFigure(picture.number, centre, field.reach_px, outline, accepted)
+
+    def unfinished(self) -> str | None:
+        for number in self.pictures.keys() - self.fields.keys():
+            return f"Field {number} has no scale, and is not counted. Give it one, or remove it."
+        return super().unfinished()
+
+    def findings_in(self, picture: CasePicture) -> list[Finding]:
+        field = self.fields.get(picture.number)
+        return field.findings(self.threshold) if field else []
+
+    def measurements(self) -> list[Measurement]:
+        total = self.count
+        found = known(
+            "",
+            detector=self.detector,
+            threshold=self.threshold,
+            invasive=self.invasive,
+            tubules=self.grade_part("tubules"),
+            pleomorphism=self.grade_part("pleomorphism"),
+            grade=self.grade,
         )
+        found += total.measurements()
+        for number, picture in self.pictures.items():
+            reported = self.reported_tissue_score(picture)
+            found += of_scale(f"Field {number}", picture.scan.scale)
+            found += known(f"Field {number}", tissue_score=reported.score if reported else None)
+        return found
 
-    def added(self, scan: Scan, same_patient: bool = False) -> "HistologyCase":
-        """`same_patient` is a person's word against the DICOM ids."""
-        require_stained(scan.pixels)
-        if not same_patient:
-            scan.require_same_patient(self.scans)
-        return self._with(
-            (*self.scans, scan), (*self.fields, detect(scan, self.model) if scan.scale else None), len(self.scans)
-        )
 
-    def to_keep(self) -> "HistologyCase":
-        return self
-
-    def without_shown(self) -> "HistologyCase":
-        kept = [index for index in range(len(self.scans)) if index != self.shown]
-        return self._with(tuple(self.scans[i] for i in kept), tuple(self.fields[i] for i in kept), 0)
-
-    def scaled(self, scale: Scale) -> "HistologyCase":
-        """The scale goes to the scan on screen, and to those of its size that have none."""
-        size = self.scans[self.shown].pixels.shape
-        takes = [i == self.shown or (not scan.scale and scan.pixels.shape == size) for i, scan in enumerate(self.scans)]
-        scans = tuple(scan.scaled(scale) if take else scan for scan, take in zip(self.scans, takes, strict=True))
-        return self._with(
-            scans,
-            tuple(self._redone(i, scans[i]) if take else self.fields[i] for i, take in enumerate(takes)),
-            self.shown,
-        )
-
-    def with_model(self, model: Detector) -> "HistologyCase":
-        case = replace(self, model=model, threshold=None, current=0)
-        return replace(case, fields=tuple(field and case._redone(i, field.scan) for i, field in enumerate(self.fields)))
-
-    def _redone(self, index: int, scan: Scan) -> Field:
-        """Detect again, and carry the pathologist's decisions over."""
-        field, before = detect(scan, self.model), self.fields[index]
-        for figure in before.figures if before else ():
-            if figure.accepted:
-                field = field.with_mitosis_at(figure.centre)
-            elif figure.accepted is False and (place := field.figure_at(figure.centre)) is not None:
-                field = field.decided(place, False)
-        return field
-
-    def with_field(self, field: Field) -> "HistologyCase":
-        return replace(self, fields=tuple(field if i == self.shown else own for i, own in enumerate(self.fields)))
-
-    def looking_at(self, figure: int) -> "HistologyCase":
-        last = len(self.field.figures) - 1 if self.field else 0
-        return replace(self, current=max(min(figure, last), 0), jumps=self.jumps + 1)
-
-    def stepped(self, by: Literal[1, -1]) -> "HistologyCase":
-        """To the next candidate or the one before, in another field if this one has no more."""
-        places = [(at, n) for at, field in enumerate(self.fields) if field for n in range(len(field.figures))]
-        here = (self.shown, self.current)
-        beyond = [place for place in places if place > here] if by > 0 else [p for p in places[::-1] if p < here]
-        shown, figure = beyond[0] if beyond else here
-        return replace(self, shown=shown).looking_at(figure)
-
-    def decided(self, accepted: bool) -> "HistologyCase":
-        """Decide the current figure, and move on to the next."""
-        if not self.field or not self.field.figures:
-            return self
-        return self.with_field(self.field.decided(self.current, accepted)).stepped(1)
+def _detection(still: Scan, scale: Scale | None, detector: Detector) -> str:
+    assert scale
+    return question("mitoses", still.digest, detector, [float(side) for side in scale.mm_per_px])

@@ -1,14 +1,15 @@
 """What was found in a field or on a slide, and the pathologist's decisions on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..errors import EchoslideError
+from ..imaging.geometry.shapes import Finding
 from ..imaging.scan import Scale, Scan
 from .counting.hot_spots import COUNTING_AREA_MM2, HotSpot, SpotSearch
-from .detection.figures import SAME_FIGURE_UM, Figure, centres, chromatin_outline
+from .detection.figures import SAME_FIGURE_UM, Figure, centres
 from .detection.tissue import TissueMap
 
 FINEST_UM_PER_PX, COARSEST_UM_PER_PX = 0.05, 0.55
@@ -24,6 +25,18 @@ class Detections:
     def mitoses(self, threshold: float | None = None) -> list[Figure]:
         level = self.threshold if threshold is None else threshold
         return [figure for figure in self.figures if figure.kind(level) == "mitotic"]
+
+    def findings(self, threshold: float | None = None) -> list[Finding]:
+        level = self.threshold if threshold is None else threshold
+        return [
+            Finding(
+                figure.kind(level),
+                figure.outline,
+                {} if figure.score is None else {"score": figure.score},
+                "model" if figure.accepted is None else "person",
+            )
+            for figure in self.figures
+        ]
 
     def search(self, threshold: float | None = None) -> SpotSearch:
         return SpotSearch(self.tissue, centres(self.mitoses(threshold)))
@@ -53,22 +66,18 @@ class Field(Detections):
     def um_per_px(self) -> float:
         return um_per_px(self.scan.scale)
 
-    def decided(self, index: int, accepted: bool | None) -> "Field":
-        figures = self.figures
-        return replace(
-            self, figures=(*figures[:index], replace(figures[index], accepted=accepted), *figures[index + 1 :])
-        )
+    @property
+    def reach_px(self) -> float:
+        """How near a point must be to a figure to mean that figure."""
+        return 0.7 * SAME_FIGURE_UM / self.um_per_px
 
     def figure_at(self, point: np.ndarray) -> int | None:
-        apart = np.hypot(*(centres(self.figures) - point).T) * self.um_per_px
-        return int(apart.argmin()) if apart.min(initial=np.inf) < 0.7 * SAME_FIGURE_UM else None
+        apart = np.hypot(*(centres(self.figures) - point).T)
+        return int(apart.argmin()) if apart.min(initial=np.inf) < self.reach_px else None
 
-    def with_mitosis_at(self, point: np.ndarray) -> "Field":
-        """Accept the candidate there or, if there is none, add the missed figure."""
-        if (index := self.figure_at(point)) is not None:
-            return self.decided(index, True)
-        added = Figure(point, None, chromatin_outline(self.scan.pixels, point, self.um_per_px), True)
-        return replace(self, figures=(*self.figures, added))
+    def detections(self) -> Detections:
+        """Without the pixels."""
+        return Detections(self.figures, self.tissue, self.versions, self.threshold)
 
 
 def um_per_px(scale: Scale | None) -> float:

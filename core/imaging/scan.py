@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -17,10 +17,6 @@ from . import marks
 Frames = Callable[[int], Iterator[np.ndarray]]  # RGB frames, from the given index on
 Box = tuple[int, int, int, int]  # left, top, right, bottom, as the bounds of a slice
 Side = Literal["left", "right"]
-
-
-class OtherPatient(EchoslideError):
-    """A scan may be from someone else than the case that it would join."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,6 @@ class Scan:
     frame_count: int = 1
     frames: Frames | None = None
     panes: Panes | None = None
-    split: tuple["Scan", Side] | None = None  # the screen that this is one pane of
 
     @property
     def width(self) -> int:
@@ -72,8 +67,9 @@ class Scan:
         return int(self.pixels.shape[0])
 
     @property
-    def patient_id(self) -> str | None:
-        return self.dicom.get("PatientID") or None
+    def divide(self) -> int:
+        """The first column of the right pane. Where the scanner does not say, it is the middle."""
+        return self.panes.divide if self.panes else self.width // 2
 
     @cached_property
     def grey(self) -> np.ndarray:
@@ -93,33 +89,36 @@ class Scan:
         """`read`, in a form that can be sent to another machine."""
         return functools.partial(np.asarray, self.read(box))
 
+    @cached_property
+    def _derived(self) -> dict[Scale | Side, "Scan"]:
+        """The same scale or pane gives the same object, so that what was worked out for it is kept."""
+        return {}
+
     def scaled(self, scale: Scale | None) -> "Scan":
         """With the user's scale in place of the file's, if one is given."""
-        return replace(self, scale=scale) if scale else self
-
-    def require_same_patient(self, others: Iterable["Scan"]) -> None:
-        """Before joining a case."""
-        if self.patient_id and any(other.patient_id not in (None, self.patient_id) for other in others):
-            raise OtherPatient("This file's DICOM patient id differs from the case's.")
+        if scale is None:
+            return self
+        if scale not in self._derived:
+            self._derived[scale] = replace(self, scale=scale)
+        return self._derived[scale]
 
     def frame(self, index: int) -> "Scan":
         return replace(self, pixels=next(self.frames(index))) if self.frames else self
 
     def pane(self, side: Side | None) -> "Scan":
-        """One pane of a split screen, or the whole screen again. The other goes black, so points keep their places."""
-        whole = self.split[0] if self.split else self
+        """One pane of a split screen, or with None the whole. The other goes black, so points keep their places."""
         if side is None:
-            return whole
-        divide = whole.panes.divide if whole.panes else whole.width // 2
-        kept = ((np.arange(whole.width) < divide) == (side == "left"))[:, None]
-        frames = whole.frames
-        return replace(
-            whole,
-            pixels=whole.pixels * kept,
-            scale=getattr(whole.panes, side) if whole.panes else whole.scale,
-            frames=(lambda first: (pixels * kept for pixels in frames(first))) if frames else None,
-            split=(whole, side),
-        )
+            return self
+        if side not in self._derived:
+            kept = ((np.arange(self.width) < self.divide) == (side == "left"))[:, None]
+            frames = self.frames
+            self._derived[side] = replace(
+                self,
+                pixels=self.pixels * kept,
+                scale=getattr(self.panes, side) if self.panes else self.scale,
+                frames=(lambda first: (pixels * kept for pixels in frames(first))) if frames else None,
+            )
+        return self._derived[side]
 
 
 def shrunk(pixels: np.ndarray, by: float) -> np.ndarray:

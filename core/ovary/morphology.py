@@ -50,6 +50,17 @@ class History:
         return self.years_since_menarche is not None and self.years_since_menarche < ADULT_FROM_YEARS
 
 
+HISTORY_LABELS = {
+    "irregular_cycles": "Irregular cycles",
+    "hyperandrogenism": "Hyperandrogenism",
+    "amh_raised": "AMH raised for the laboratory",
+    "other_causes_excluded": "Other causes excluded",
+    "transabdominal": "Transabdominal scan",
+    "hormones": "Hormonal contraception or stimulation",
+    "pregnant_or_menopausal": "Pregnant or menopausal",
+}
+
+
 @dataclass(frozen=True)
 class Findings:
     """Of one ovary."""
@@ -74,13 +85,13 @@ def volume_ml(length_mm: float, width_mm: float, depth_mm: float) -> float:
     return math.pi / 6 * length_mm * width_mm * depth_mm / 1000
 
 
-def assess(ovaries: Mapping[str, Findings], patient: History | None = None, edition: Edition = "2023") -> Conclusion:
+def assess(ovaries: Mapping[str, Findings], history: History | None = None, edition: Edition = "2023") -> Conclusion:
     """One polycystic ovary suffices. It takes both to say that neither is."""
-    patient = patient or History()
-    if obstacle := _patient_obstacle(patient):
+    history = history or History()
+    if obstacle := _history_obstacle(history):
         masses = [_obstacle(findings) or "" for findings in ovaries.values() if findings.mass]
         return Conclusion("cannot_assess", (obstacle, *masses[:1]))
-    each = {name: _assess_one(findings, patient, GUIDELINES[edition]) for name, findings in ovaries.items()}
+    each = {name: _assess_one(findings, history, GUIDELINES[edition]) for name, findings in ovaries.items()}
     reasons = tuple(f"{name}: {reason}" if len(each) > 1 else reason for name, (_, reason) in each.items())
     answers = [morphology for morphology, _ in each.values()]
     if "polycystic" in answers:
@@ -90,12 +101,12 @@ def assess(ovaries: Mapping[str, Findings], patient: History | None = None, edit
     return Conclusion("not_polycystic" if set(answers) == {"not_polycystic"} else "cannot_assess", reasons)
 
 
-def _patient_obstacle(patient: History) -> str | None:
-    if patient.adolescent:
+def _history_obstacle(history: History) -> str | None:
+    if history.adolescent:
         return f"Ultrasound does not count within {ADULT_FROM_YEARS} years of menarche. Go by cycles and androgens."
-    if patient.pregnant_or_menopausal:
+    if history.pregnant_or_menopausal:
         return "The thresholds do not hold in pregnancy or after the menopause. Go by the earlier history."
-    if patient.hormones:
+    if history.hormones:
         return "Hormonal contraception and stimulation change the ovary. Rescan once they have been stopped."
     return None
 
@@ -118,12 +129,12 @@ def _obstacle(ovary: Findings) -> str | None:
     return None
 
 
-def _assess_one(ovary: Findings, patient: History, rule: Guideline) -> tuple[Morphology, str]:
+def _assess_one(ovary: Findings, history: History, rule: Guideline) -> tuple[Morphology, str]:
     if obstacle := _obstacle(ovary):
         return "cannot_assess", obstacle
     # Through the abdomen small follicles are missed, so a whole-ovary count can meet the rule but not clear the ovary.
     whole, volume, section = ovary.whole_count, ovary.volume_ml, ovary.section_count
-    reliable = whole is not None and not patient.transabdominal
+    reliable = whole is not None and not history.transabdominal
     if whole is not None and whole >= rule.per_ovary:
         return "polycystic", f"{whole} follicles in the ovary meet the {rule.name}: {rule.per_ovary} or more."
     if whole is not None and section is not None and section > whole:
@@ -141,16 +152,16 @@ def _assess_one(ovary: Findings, patient: History, rule: Guideline) -> tuple[Mor
         return "polycystic", f"A volume of {volume:.1f} mL meets the {rule.name}: {limit}."
     if reliable and volume is not None:
         return "not_polycystic", f"{below}, and {volume:.1f} mL is not {limit}."
-    if patient.transabdominal and rule.per_section and volume is not None and section is not None:
+    if history.transabdominal and rule.per_section and volume is not None and section is not None:
         return "not_polycystic", (
             f"{volume:.1f} mL and {section} follicles in the section are under both transabdominal limits "
             f"of the {rule.name}."
         )
-    return "cannot_assess", f"{below}. Give its volume too." if reliable else _still_needed(ovary, patient, rule)
+    return "cannot_assess", f"{below}. Give its volume too." if reliable else _still_needed(ovary, history, rule)
 
 
-def _still_needed(ovary: Findings, patient: History, rule: Guideline) -> str:
-    step = "Measure its volume." if patient.transabdominal else "Count the whole ovary."
+def _still_needed(ovary: Findings, history: History, rule: Guideline) -> str:
+    step = "Measure its volume." if history.transabdominal else "Count the whole ovary."
     if not rule.per_section:
         return f"The {rule.name} has no rule for one section. Give the whole-ovary count and the volume."
     if ovary.section_count is None and ovary.found:

@@ -1,4 +1,4 @@
-"""One section of one ovary: what the models propose, and the physician's corrections to it."""
+"""One section of one ovary: what the models propose, and the findings once they are corrected."""
 
 import itertools
 from collections.abc import Iterator
@@ -7,29 +7,57 @@ from functools import cached_property
 
 import numpy as np
 
+from ..contour.fit import Seed, fit_contour
 from ..contour.measure import diameters
 from ..errors import EchoslideError
-from ..imaging import geometry
 from ..imaging.modality import require_ultrasound
-from ..imaging.scan import Scale, Scan
+from ..imaging.scan import Scan
 from ..models.network import versions
+from ..review.proposals import NoOutline
 from . import second_opinion
-from .follicles import Follicle, find_follicles, follicle_at
+from .follicles import Follicle, find_follicles
 from .morphology import ANTRAL_MM, PER_SECTION, Findings
 from .outline import Ovary, drawn_ovary, find_ovary
 
 _MOST_FRAMES_READ = 60
+_BLANK_RANGE = 8  # grey levels
+
+
+@dataclass(frozen=True, eq=False)
+class OvaryProposal:
+    """An outline, automatic or fitted to clicks, and what the models see within it."""
+
+    ovary: Ovary | None
+    follicles: tuple[Follicle, ...]
+    versions: dict[str, str]  # of the networks
+
+
+@dataclass(frozen=True, eq=False)
+class SectionProposal:
+    """All that the models say of a picture unaided."""
+
+    automatic: OvaryProposal
+    pconet: second_opinion.PconetOpinion
+    inception_score: float | None
 
 
 @dataclass(frozen=True, eq=False)
 class Section:
     scan: Scan
-    ovary: Ovary | None
+    outline: np.ndarray | None  # of the ovary, or of the mass in its place
+    mass: bool
     follicles: tuple[Follicle, ...]
-    pconet: second_opinion.PconetOpinion
-    versions: dict[str, str]  # of the networks
-    inception_score: float | None = None
     sizes_confirmed: bool = False  # with no scale, the physician vouches that all are 2 to 9 mm
+
+    @classmethod
+    def as_proposed(cls, scan: Scan, proposal: OvaryProposal) -> "Section":
+        if proposal.ovary is None:
+            return cls(scan, None, False, ())
+        return cls(scan, proposal.ovary.outline, proposal.ovary.mass, proposal.follicles)
+
+    @property
+    def found(self) -> bool:
+        return self.outline is not None
 
     @cached_property
     def sizes_mm(self) -> list[float | None]:
@@ -46,74 +74,48 @@ class Section:
 
     @cached_property
     def diameters_mm(self) -> tuple[float, float] | None:
-        return diameters(self.scan.scale.in_mm(self.ovary.outline)) if self.ovary and self.scan.scale else None
+        if self.outline is None or self.scan.scale is None:
+            return None
+        return diameters(self.scan.scale.in_mm(self.outline))
 
-    @property
-    def disagrees_with_pconet(self) -> bool:
-        counted = self.ovary is not None and not self.ovary.mass
-        return counted and (sum(self.antral) >= PER_SECTION) != (self.pconet.score >= 0.5)
+    def disagrees_with(self, pconet_score: float) -> bool:
+        counted = self.found and not self.mass
+        return counted and (sum(self.antral) >= PER_SECTION) != (pconet_score >= 0.5)
 
     def findings(self) -> Findings:
         return Findings(
-            found=self.ovary is not None,
-            mass=bool(self.ovary and self.ovary.mass),
+            found=self.found,
+            mass=self.mass,
             seen=len(self.follicles),
-            section_count=self.antral_count if self.ovary else None,
-            largest_follicle_mm=max(filter(None, self.sizes_mm), default=0),
+            section_count=self.antral_count if self.found else None,
+            largest_follicle_mm=max((size for size in self.sizes_mm if size), default=0),
             length_mm=self.diameters_mm[0] if self.diameters_mm else None,
         )
 
-    def scaled(self, scale: Scale) -> "Section":
-        return replace(self, scan=self.scan.scaled(scale))
 
-    def outlined(self, outline: np.ndarray) -> "Section":
-        """With the physician's outline. Follicles that they added stay, if they are inside it."""
-        kept = [f for f in self.follicles if f.added and geometry.depth_inside(outline, f.centre) > 0]
-        found = find_follicles(self.scan.grey, outline)
-        new = [f for f in found if all(geometry.depth_inside(f.outline, own.centre) < 0 for own in kept)]
-        ovary, used = drawn_ovary(self.scan.grey, outline), self.versions | versions("ovary", "follicles")
-        return replace(self, ovary=ovary, follicles=(*new, *kept), versions=used, sizes_confirmed=False)
-
-    def judged(self, mass: bool) -> "Section":
-        return replace(self, ovary=self.ovary and replace(self.ovary, mass=mass))
-
-    def toggled(self, point: np.ndarray) -> "Section":
-        """Remove the follicle under a click, or add one there. A click far outside the ovary changes nothing."""
-        kept = tuple(f for f in self.follicles if geometry.depth_inside(f.outline, point) < 0)
-        if len(kept) < len(self.follicles):
-            return replace(self, follicles=kept)
-        if not self.ovary:
-            return self
-        if geometry.depth_inside(self.ovary.outline, point) < -0.05 * np.ptp(self.ovary.outline, axis=0).max():
-            return self
-        return replace(self, follicles=(*kept, follicle_at(self.scan.grey, self.ovary.outline, point, kept)))
-
-
-def read_section(scan: Scan) -> Section:
+def propose_section(scan: Scan) -> SectionProposal:
     require_ultrasound(scan)
     ovary = find_ovary(scan.grey)
     follicles = find_follicles(scan.grey, ovary.outline) if ovary else ()
-    used = versions("ovary", "follicles", "pconet")
-    return Section(scan, ovary, follicles, second_opinion.pconet(scan.grey), used, second_opinion.inception(scan.grey))
+    automatic = OvaryProposal(ovary, follicles, versions("ovary", "follicles", "pconet"))
+    return SectionProposal(automatic, second_opinion.pconet(scan.grey), second_opinion.inception(scan.grey))
 
 
-def sweep(scan: Scan) -> Iterator[tuple[int, Section]]:
-    """Each frame's index and reading. A long clip is sampled evenly, and blank frames are passed over."""
+def propose_from_seeds(scan: Scan, seeds: tuple[Seed, ...]) -> OvaryProposal | NoOutline:
+    used = versions("contour", "ovary", "follicles")  # first, so that missing weights are not blamed on the clicks
+    try:
+        outline = fit_contour(scan.grey, seeds).outline
+    except EchoslideError as error:
+        return NoOutline(str(error))
+    return OvaryProposal(drawn_ovary(scan.grey, outline), find_follicles(scan.grey, outline), used)
+
+
+def sweep(scan: Scan) -> Iterator[tuple[int, Scan]]:
+    """Each frame with its index. A long clip is sampled evenly, and blank frames are passed over."""
+    if not scan.frames:
+        yield 0, scan
+        return
     step = -(-scan.frame_count // _MOST_FRAMES_READ)
-    frames = scan.frames(0) if scan.frames else [scan.pixels]
-    for index, pixels in itertools.islice(enumerate(frames), 0, None, step):
-        if np.ptp(pixels) > 8 or not scan.frames:
-            yield index, read_section(replace(scan, pixels=pixels))
-
-
-def richest(readings: Iterator[tuple[int, Section]]) -> tuple[int, Section]:
-    """The frame with most follicles in an ovary that is not a mass."""
-
-    def worth(reading: tuple[int, Section]) -> tuple[bool, bool, int]:
-        ovary = reading[1].ovary
-        return ovary is not None, bool(ovary and not ovary.mass), len(reading[1].follicles)
-
-    best = max(readings, key=worth, default=None)
-    if best is None:
-        raise EchoslideError("The clip is blank. Export it again.")
-    return best
+    for index, pixels in itertools.islice(enumerate(scan.frames(0)), 0, None, step):
+        if np.ptp(pixels) > _BLANK_RANGE:
+            yield index, replace(scan, pixels=pixels)

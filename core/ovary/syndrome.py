@@ -31,25 +31,25 @@ class Syndrome:
     phenotypes: tuple[str, ...]  # those still possible, once Rotterdam's criteria are met
 
 
-def syndrome(patient: History, morphology: Morphology) -> Syndrome:
+def syndrome(history: History, morphology: Morphology) -> Syndrome:
     """A rule is settled when every way of filling in the unknowns gives the same answer."""
-    if patient.pregnant_or_menopausal or patient.hormones:
+    if history.pregnant_or_menopausal or history.hormones:
         cause = (
             "the history from before pregnancy or menopause"
-            if patient.pregnant_or_menopausal
+            if history.pregnant_or_menopausal
             else "findings off hormones"
         )
         return Syndrome(dict.fromkeys(RULES, Verdict("undetermined", (cause,))), ())
     # AMH stands in for an ultrasound that gave no answer. It is never a second chance.
-    ovaries = patient.amh_raised if morphology == "cannot_assess" else morphology == "polycystic"
-    known = (patient.hyperandrogenism, patient.irregular_cycles, False if patient.adolescent else ovaries)
+    ovaries = history.amh_raised if morphology == "cannot_assess" else morphology == "polycystic"
+    known = (history.hyperandrogenism, history.irregular_cycles, False if history.adolescent else ovaries)
     options = list(itertools.product(*([True, False] if value is None else [value] for value in known)))
-    verdicts = {name: _verdict(rule, options, patient) for name, rule in RULES.items()}
-    met = verdicts["Rotterdam and 2023"].status == "met" and not patient.adolescent
+    verdicts = {name: _verdict(rule, options, history) for name, rule in RULES.items()}
+    met = verdicts["Rotterdam and 2023"].status == "met" and not history.adolescent
     return Syndrome(verdicts, tuple(sorted(_PHENOTYPES[a, b, c] for a, b, c in options)) if met else ())
 
 
-def _verdict(rule: Rule, options: list[tuple[bool, ...]], patient: History) -> Verdict:
+def _verdict(rule: Rule, options: list[tuple[bool, ...]], history: History) -> Verdict:
     answers = {option: rule(*option) for option in options}
     if not any(answers.values()):
         return Verdict("not_met")
@@ -59,8 +59,8 @@ def _verdict(rule: Rule, options: list[tuple[bool, ...]], patient: History) -> V
         if any(answers.get((*o[:index], not o[index], *o[index + 1 :]), met) != met for o, met in answers.items())
     ]
     rests_on_ovaries = any(met and not rule(option[0], option[1], False) for option, met in answers.items())
-    if rests_on_ovaries and patient.years_since_menarche is None:
+    if rests_on_ovaries and history.years_since_menarche is None:
         needed.append("years since menarche")
-    if not patient.other_causes_excluded:
+    if not history.other_causes_excluded:
         needed.append("exclusion of other causes")
     return Verdict("undetermined" if needed else "met", tuple(needed))

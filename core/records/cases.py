@@ -1,125 +1,136 @@
-"""Saved cases: their images, what the models proposed, the corrections and the conclusion."""
+"""Saved cases. A save adds a revision, and no revision is ever overwritten."""
 
 import secrets
 from dataclasses import dataclass
 
-import numpy as np
 import sqlalchemy as sa
 
 from ..errors import EchoslideError
-from ..imaging.io.pictures import png, read_picture
-from ..reports.report import Chart, Summary, Tool
-from ..reports.tools import CASES, AnyCase, report_of
-from . import audit, codec, people
-from .names import tag_of
+from ..reports.report import moment
+from ..review.study import Study
+from . import audit, patients, upgrades
+from .documents import to_document
+from .images import ImageWrite, opened_images, sealed_images
+from .listings import Listing
 from .store import Store
-from .tables import cases, images
-from .users import User, now
+from .tables import cases, images, revisions
+from .users import User
+
+_LATEST = revisions.join(cases, (cases.c.id == revisions.c.case) & (cases.c.revision == revisions.c.number))
 
 
 class Conflict(EchoslideError):
-    """Someone else has saved or deleted the case since it was opened."""
+    """Someone has saved or deleted the case since it was on screen."""
 
 
 @dataclass(frozen=True)
-class Listing:
+class Target:
+    """What an action on a saved case names: the case, and the revision that was its latest on screen."""
+
     id: str
     revision: int
-    tool: Tool
-    person: str
-    note: str
-    files: tuple[str, ...]
-    summary: Summary  # as concluded when it was saved
-    created_by: str
-    saved_by: str
-    saved_at: str
 
 
 @dataclass(frozen=True, eq=False)
 class Saved:
-    listing: Listing
-    case: AnyCase
-    chart: Chart
+    listing: Listing  # of the revision that was opened
+    case: Study
+    target: Target
 
 
-def save(store: Store, case: AnyCase, chart: Chart, by: User, over: Listing | None = None) -> Listing:
-    """As a new case, or over the revision that was opened."""
-    report, pixels = report_of(case), dict[str, np.ndarray]()
-    body = store.seal(codec.with_scans(pixels).unstructure({"case": case.to_keep(), "chart": chart}))
-    sealed = {store.key.tag(digest): store.key.seal(png(image)) for digest, image in pixels.items()}
+def save(store: Store, case: Study, by: User, over: Target | None = None) -> Listing:
+    """As a new case, or as the revision after `over`."""
     case_id, revision = (over.id, over.revision + 1) if over else (secrets.token_hex(6), 1)
+    body, pictures = store.seal(to_document(case)), ImageWrite(store, images, case_id, case)
     with store.transaction() as connection:
-        if over:
-            _require_unchanged(store, connection, over)
-        person = people.known_as(store, connection, chart.person) if chart.person.strip() else ""
-        tag, files = tag_of(store, person) if person else None, tuple(view.scan.name for view in report.views)
-        first = over.created_by if over else by.name
-        listing = Listing(
-            case_id, revision, report.tool, person, chart.note, files, report.summary, first, by.name, now()
+        created_by = _unchanged(store, connection, over).created_by if over else by.name
+        listing = Listing.of(case, case_id, revision, created_by, by.name)
+        person = patients.key_of(store, connection, case.patient)
+        write = cases.update().where(cases.c.id == case_id) if over else cases.insert()
+        connection.execute(write.values(id=case_id, person=person, revision=revision))
+        head = store.seal(listing.to_document())
+        connection.execute(
+            revisions.insert().values(case=case_id, number=revision, person=person, sealed_listing=head, sealed=body)
         )
-        _remove(connection, case_id)
-        head = store.seal(codec.ARRAYS.unstructure(listing))
-        connection.execute(cases.insert().values(id=case_id, person=tag, sealed_listing=head, sealed=body))
-        for image_tag, content in sealed.items():
-            connection.execute(images.insert().values(case=case_id, tag=image_tag, sealed=content))
-        audit.record(store, connection, by, "saved a case", tag, case_id)
+        pictures.insert(connection, case_id)
+        action = "saved a signed case" if case.signature else "saved a case"
+        audit.record(store, connection, by, action, person, f"{case_id}, revision {revision}")
     return listing
 
 
 def search(store: Store, words: str = "") -> list[Listing]:
-    """Those that hold every word, newest first. The rows are encrypted, so they are searched here."""
+    """The latest revisions that hold every word, newest first. The rows are encrypted, so they are searched here."""
     with store.transaction() as connection:
-        rows = connection.scalars(sa.select(cases.c.sealed_listing)).all()
-
-    def holds_all(found: Listing) -> bool:
-        parts = (found.id, found.tool, found.person, found.note, *found.files, found.summary.headline)
-        text = " ".join([*parts, found.saved_by, found.saved_at]).casefold()
-        return all(word in text for word in words.casefold().split())
-
-    return sorted(filter(holds_all, (_listing(store, row) for row in rows)), key=lambda f: f.saved_at, reverse=True)
+        rows = connection.scalars(sa.select(revisions.c.sealed_listing).select_from(_LATEST)).all()
+    found = (listing for row in rows if (listing := _listing(store, row)).holds_all(words))
+    return sorted(found, key=lambda listing: (listing.saved_at, listing.id), reverse=True)
 
 
-def reopen(store: Store, case_id: str, by: User) -> Saved:
-    """No model runs, so other weights cannot change what was concluded."""
+def history(store: Store, case_id: str) -> list[Listing]:
+    """Each revision of a case, newest first."""
+    query = sa.select(revisions.c.sealed_listing).where(revisions.c.case == case_id).order_by(revisions.c.number.desc())
     with store.transaction() as connection:
-        row = _row(connection, case_id)
-        sealed = connection.scalars(sa.select(images.c.sealed).where(images.c.case == case_id)).all()
-        audit.record(store, connection, by, "opened a case", row.person, case_id)
-    scans = (read_picture("", store.key.open(content)) for content in sealed)
-    converter, body = codec.with_scans({scan.digest: scan.pixels for scan in scans}), store.unseal(row.sealed)
+        return [_listing(store, row) for row in connection.scalars(query)]
+
+
+def latest_revision(store: Store, case_id: str) -> int | None:
+    """None once the case has been deleted."""
+    with store.transaction() as connection:
+        return _latest_number(connection, case_id)
+
+
+def reopen(store: Store, case_id: str, by: User, revision: int | None = None) -> Saved:
+    """The latest revision, unless one is named."""
+    with store.transaction() as connection:
+        if (latest := _latest_number(connection, case_id)) is None:
+            raise _gone()
+        number = latest if revision is None else revision
+        wanted = (revisions.c.case == case_id) & (revisions.c.number == number)
+        if not 0 < number <= latest or (row := connection.execute(sa.select(revisions).where(wanted)).first()) is None:
+            raise EchoslideError(f"This case has no revision {number}. Its latest is {latest}.")
+        sealed = sealed_images(connection, images, case_id)
+        audit.record(store, connection, by, "opened a case", row.person, f"{case_id}, revision {number}")
     listing = _listing(store, row.sealed_listing)
-    return Saved(
-        listing, converter.structure(body["case"], CASES[listing.tool]), converter.structure(body["chart"], Chart)
-    )
+    case = upgrades.open_document(store.unseal(row.sealed), listing.to_document(), opened_images(store, sealed))
+    return Saved(listing, case, Target(case_id, latest))
 
 
-def delete(store: Store, case_id: str, by: User) -> None:
+def delete(store: Store, target: Target, by: User) -> None:
+    """With all of its revisions, and only if it is still as it was on screen."""
     with store.transaction() as connection:
-        row = _row(connection, case_id)
-        if _listing(store, row.sealed_listing).created_by != by.name:
+        if _unchanged(store, connection, target).created_by != by.name:
             by.require_administrator("delete a case that someone else made")
-        _remove(connection, case_id)
-        audit.record(store, connection, by, "deleted a case", row.person, case_id)
+        person = connection.scalar(sa.select(cases.c.person).where(cases.c.id == target.id))
+        remove(connection, cases.c.id == target.id)
+        audit.record(store, connection, by, "deleted a case", person, target.id)
+
+
+def remove(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
+    """Every row of the cases that meet a condition. Gives how many cases that was."""
+    chosen = sa.select(cases.c.id).where(which)
+    for table in (images, revisions):
+        connection.execute(table.delete().where(table.c.case.in_(chosen)))
+    return connection.execute(cases.delete().where(which)).rowcount
 
 
 def _listing(store: Store, sealed: bytes) -> Listing:
-    return codec.ARRAYS.structure(store.unseal(sealed), Listing)
+    return Listing.from_document(store.unseal(sealed))
 
 
-def _row(connection: sa.Connection, case_id: str) -> sa.Row:
-    if row := connection.execute(sa.select(cases).where(cases.c.id == case_id)).first():
-        return row
-    raise EchoslideError("There is no such case. It may have been deleted.")
+def _latest_number(connection: sa.Connection, case_id: str) -> int | None:
+    return connection.scalar(sa.select(cases.c.revision).where(cases.c.id == case_id))
 
 
-def _remove(connection: sa.Connection, case_id: str) -> None:
-    connection.execute(images.delete().where(images.c.case == case_id))
-    connection.execute(cases.delete().where(cases.c.id == case_id))
+def _gone() -> Conflict:
+    return Conflict("There is no such case. It may have been deleted.")
 
 
-def _require_unchanged(store: Store, connection: sa.Connection, opened: Listing) -> None:
-    sealed = connection.scalar(sa.select(cases.c.sealed_listing).where(cases.c.id == opened.id))
+def _unchanged(store: Store, connection: sa.Connection, target: Target) -> Listing:
+    sealed = connection.scalar(
+        sa.select(revisions.c.sealed_listing).select_from(_LATEST).where(cases.c.id == target.id)
+    )
     if sealed is None:
-        raise Conflict("This case has been deleted since you opened it. Your work is not saved.")
-    if (current := _listing(store, sealed)).revision != opened.revision:
-        raise Conflict(f"{current.saved_by} saved this case at {current.saved_at}, after you opened it. Theirs stands.")
+        raise _gone()
+    if (latest := _listing(store, sealed)).revision != target.revision:
+        raise Conflict(f"{latest.saved_by} saved this case at {moment(latest.saved_at)} UTC, after you opened it.")
+    return latest

@@ -1,14 +1,55 @@
-"""Findings to JSON and back. The dataclasses' field names are the stored format: a change needs a migration."""
+"""Values to JSON and back. A dataclass's field names are its stored keys, and any other set of keys is an error."""
 
 import base64
+import dataclasses
 import io
 import zlib
-from typing import Any
+from collections.abc import Callable
+from datetime import date
+from typing import Any, TypeVar
 
 import cattrs
 import numpy as np
+from cattrs.gen import make_dict_structure_fn
 
-from ..imaging.scan import Scale, Scan
+from ..errors import EchoslideError
+
+_Value = TypeVar("_Value")
+_converter = cattrs.Converter(detailed_validation=False)
+
+
+class Unreadable(EchoslideError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"This record cannot be opened, and was left as it is: {cause}.")
+
+
+def encode(value: Any) -> Any:
+    return _converter.unstructure(value)
+
+
+def decode(stored: Any, kind: type[_Value]) -> _Value:
+    try:
+        return _converter.structure(stored, kind)
+    except (TypeError, ValueError, AttributeError) as error:
+        raise Unreadable("a value in it is of the wrong kind") from error
+
+
+def require_keys(stored: dict[str, Any], what: str, *keys: str) -> None:
+    """A default must never stand in for a key that was renamed, since that would change the findings unseen."""
+    if missing := set(keys) - set(stored):
+        raise Unreadable(f"its {what} lacks {', '.join(sorted(missing))}")
+    if unknown := set(stored) - set(keys):
+        raise Unreadable(f"its {what} has the unknown {', '.join(sorted(unknown))}")
+
+
+def _strict(kind: Any) -> Callable[[Any, Any], Any]:
+    keys, structure = [field.name for field in dataclasses.fields(kind)], make_dict_structure_fn(kind, _converter)
+
+    def checked(stored: dict[str, Any], _kind: Any) -> Any:
+        require_keys(stored, kind.__name__, *keys)
+        return structure(stored, kind)
+
+    return checked
 
 
 def _packed(array: np.ndarray) -> str:
@@ -17,29 +58,12 @@ def _packed(array: np.ndarray) -> str:
     return base64.b64encode(zlib.compress(file.getvalue(), 1)).decode()
 
 
-def _unpacked(text: str, _type: type) -> np.ndarray:
+def _unpacked(text: str, _kind: type) -> np.ndarray:
     return np.asarray(np.load(io.BytesIO(zlib.decompress(base64.b64decode(text)))))
 
 
-ARRAYS = cattrs.Converter(detailed_validation=False)
-ARRAYS.register_unstructure_hook(np.ndarray, _packed)
-ARRAYS.register_structure_hook(np.ndarray, _unpacked)
-
-
-def with_scans(images: dict[str, np.ndarray]) -> cattrs.Converter:
-    """Pixels go to `images` and come from it, by digest. Of a clip or a split screen, what was analysed is kept."""
-
-    def stored(scan: Scan) -> dict[str, Any]:
-        images[scan.digest] = scan.pixels
-        facts = {name: getattr(scan, name) for name in ("name", "settings", "dicom", "simulated", "on_slide")}
-        return facts | {"pixels": scan.digest, "scale": ARRAYS.unstructure(scan.scale)}
-
-    def restored(facts: dict[str, Any], _type: type) -> Scan:
-        scale = facts["scale"] and ARRAYS.structure(facts["scale"], Scale)
-        facts = facts | {"pixels": images[facts["pixels"]], "scale": scale, "on_slide": tuple(facts["on_slide"])}
-        return Scan(**facts)
-
-    converter = ARRAYS.copy()
-    converter.register_unstructure_hook(Scan, stored)
-    converter.register_structure_hook(Scan, restored)
-    return converter
+_converter.register_structure_hook_factory(dataclasses.is_dataclass, _strict)
+_converter.register_unstructure_hook(np.ndarray, _packed)
+_converter.register_structure_hook(np.ndarray, _unpacked)
+_converter.register_unstructure_hook(date, date.isoformat)
+_converter.register_structure_hook(date, lambda text, _kind: date.fromisoformat(text))

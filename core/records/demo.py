@@ -3,6 +3,7 @@
 import functools
 
 from ..contour.fit import as_hints, fit_contour
+from ..review.patient import Patient
 from ..samples import demo
 from ..thyroid.lobe import Lobe
 from ..thyroid.template import Template, capture
@@ -14,7 +15,7 @@ from .users import User
 def demo_registry() -> Registry:
     registry = Registry(Store.in_memory())
     for name in demo.ENROLLED:
-        registry.enrol(name, *_first_visit(name), consent=True, by=User("the simulator"))
+        registry.enrol(Patient(name), *_first_visit(name), consent=True, by=User("the simulator"))
     return registry
 
 

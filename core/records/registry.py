@@ -9,22 +9,23 @@ import sqlalchemy as sa
 
 from ..errors import EchoslideError
 from ..imaging.io.pictures import png, read_picture
+from ..review.decisions import now
+from ..review.patient import Patient, tidy
 from ..thyroid.identify import Gallery, Matcher, Search, identify
 from ..thyroid.lobe import Lobe
 from ..thyroid.template import FEATURE_VERSION, Acquisition, Template
-from . import audit
-from .names import tag_of, tidy
-from .people import known_as, unknown
+from . import audit, patients
 from .store import Store
 from .tables import people, state, templates
-from .users import User, now
+from .users import User
 
 
 @dataclass(frozen=True)
 class Entry:
     """One enrolled scan."""
 
-    person: str
+    person: str  # the label of their record
+    key: str
     view: Acquisition
     consent: dict[str, str]  # "at" and "recorded_by"
 
@@ -42,17 +43,25 @@ class Snapshot:
     entries: list[Entry]
     gallery: Gallery  # in the order of `entries`
 
+    def key_of(self, person: str) -> str:
+        for entry in self.entries:
+            if entry.person == person:
+                return entry.key
+        raise patients.unknown()
+
 
 class Registry:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._snapshot = Snapshot(-1, [], Gallery([], []))
 
-    def enrol(self, person: str, lobe: Lobe, template: Template, consent: bool, by: User) -> Enrolment:
+    def enrol(self, patient: Patient, lobe: Lobe, template: Template, consent: bool, by: User) -> Enrolment:
         """Add a scan to a new or a known person."""
         if not consent:
             raise EchoslideError("Enrolment needs the person's consent to be recorded.")
-        tag, given = tag_of(self.store, person), {"at": now(), "recorded_by": by.name}
+        if not patient.named:
+            raise EchoslideError("Enrolment needs the patient's name or id.")
+        given = {"at": now(), "recorded_by": by.name}
         record = _features(template) | {
             "view": dataclasses.asdict(template.view),
             "digest": template.digest,
@@ -60,44 +69,53 @@ class Registry:
             "consent": given,
         }
         with self.store.transaction() as connection:
-            before, person = self._current(connection), known_as(self.store, connection, person)
+            entered = patients.enter(self.store, connection, patient)
+            before, person = self._current(connection), entered.patient.label
             warnings = _warnings(before.gallery, person, template)
-            row = {"person": tag, "feature_version": FEATURE_VERSION, "sealed": self.store.seal(record)}
+            row = {"person": entered.key, "feature_version": FEATURE_VERSION, "sealed": self.store.seal(record)}
             connection.execute(templates.insert().values(**row, sealed_lobe=self.store.key.seal(png(lobe.pixels))))
             connection.execute(state.update().values(changes=before.changes + 1))
-            audit.record(self.store, connection, by, "enrolled", tag)
+            audit.record(self.store, connection, by, "enrolled", entered.key)
         gallery = Gallery([*before.gallery.people, person], [*before.gallery.templates, template])
-        self._snapshot = Snapshot(before.changes + 1, [*before.entries, Entry(person, template.view, given)], gallery)
+        entries = [*before.entries, Entry(person, entered.key, template.view, given)]
+        self._snapshot = Snapshot(before.changes + 1, entries, gallery)
         return Enrolment(person, gallery.people.count(person), warnings)
 
     def snapshot(self) -> Snapshot:
         with self.store.transaction() as connection:
             return self._current(connection)
 
+    def patient_called(self, text: str) -> Patient:
+        """Whom a command means by a name or a number: someone on record, or else a new person of that name."""
+        with self.store.transaction() as connection:
+            record = patients.called(self.store, connection, text)
+        return record.patient if record else Patient(tidy(text))
+
     def identify(self, probe: Template, by: User, method: Matcher = "best") -> Search:
-        found = identify(self.snapshot().gallery, probe, method)
-        audit.note(self.store, by, "searched", found.person and tag_of(self.store, found.person), found.decision)
+        snapshot = self.snapshot()
+        found = identify(snapshot.gallery, probe, method)
+        audit.note(self.store, by, "searched", found.person and snapshot.key_of(found.person), found.decision)
         return found
 
-    def verify(self, person: str, probe: Template, by: User) -> Search:
+    def verify(self, patient: Patient, probe: Template, by: User) -> Search:
         """Is this scan from this person?"""
-        gallery, wanted = self.snapshot().gallery, tidy(person).casefold()
-        for name in gallery.people:
-            if name.casefold() == wanted:
-                found = identify(gallery.only(name), probe)
-                audit.note(self.store, by, "verified", tag_of(self.store, name), found.decision)
-                return found
-        raise unknown()
+        with self.store.transaction() as connection:
+            record, gallery = patients.find(self.store, connection, patient), self._current(connection).gallery
+        if record is None or record.patient.contradicts(patient) or record.patient.label not in gallery.people:
+            raise patients.unknown()
+        found = identify(gallery.only(record.patient.label), probe)
+        audit.note(self.store, by, "verified", record.key, found.decision)
+        return found
 
     def lobe(self, person: str, digest: str) -> Lobe:
         """The stored picture of one of a person's scans."""
-        query = sa.select(templates).where(templates.c.person == tag_of(self.store, person))
+        query = sa.select(templates).where(templates.c.person == self.snapshot().key_of(person))
         with self.store.transaction() as connection:
             rows = connection.execute(query).all()
         for row in rows:
             if (record := self.store.unseal(row.sealed))["digest"] == digest:
                 return self._lobe(row.sealed_lobe, record)
-        raise unknown()
+        raise patients.unknown()
 
     def _lobe(self, sealed: bytes, record: dict[str, Any]) -> Lobe:
         return Lobe.cut(read_picture("lobe", self.store.key.open(sealed)).pixels, np.array(record["outline"]))
@@ -109,11 +127,13 @@ class Registry:
             return known
         self._rebuild_outdated(connection)
         entries, found = [], []
-        query = sa.select(templates.c.sealed, people.c.sealed).join(people).order_by(templates.c.id)
-        for sealed, name in connection.execute(query):
+        query = sa.select(templates.c.sealed, people.c.tag, people.c.sealed).join(people).order_by(templates.c.id)
+        for sealed, key, details in connection.execute(query):
             record = self.store.unseal(sealed)
             view, windows = Acquisition(**record["view"]), np.array(record["windows"]).reshape(-1, 9)
-            entries.append(Entry(self.store.unseal(name), view, record["consent"]))
+            entries.append(
+                Entry(patients.from_row(self.store, key, details).patient.label, key, view, record["consent"])
+            )
             found.append(Template(np.array(record["signature"]), windows, view, record["digest"]))
         self._snapshot = known = Snapshot(changes, entries, Gallery([entry.person for entry in entries], found))
         return known

@@ -15,7 +15,7 @@ from ..settings import settings
 from . import tables
 from .key import Key
 
-REVISION = "0001"
+REVISION = "0002"
 # Transactions take turns, across servers too, so that each sees all that came before it.
 _BEGIN = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(19770615)"}
 _migrating = threading.Lock()  # Alembic keeps its connection in a global
@@ -34,7 +34,7 @@ class Store:
             if not new:
                 self.key.open(connection.execute(sa.select(tables.state.c.sealed)).scalar_one())
             if revision != REVISION:
-                _migrate(connection)
+                _migrate(connection, self.unseal)
             if new:
                 connection.execute(tables.state.insert().values(id=1, sealed=self.key.seal(b""), changes=0))
 
@@ -81,7 +81,9 @@ class Store:
         """Rewrite PostgreSQL's files without the deleted rows. SQLite has already overwritten them."""
         if self._engine.name == "postgresql":
             with self._turn, self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-                connection.exec_driver_sql("VACUUM FULL people, templates, cases, images")
+                connection.exec_driver_sql(
+                    "VACUUM FULL people, templates, cases, revisions, images, drafts, draft_images"
+                )
 
     def seal(self, value: Any) -> bytes:
         return self.key.seal(json.dumps(value, default=lambda number: number.item()).encode())
@@ -111,10 +113,10 @@ def _postgresql(url: str) -> sa.Engine:
         raise EchoslideError('PostgreSQL needs its driver. In a checkout, run `pip install ".[server]"`.') from error
 
 
-def _migrate(connection: sa.Connection) -> None:
+def _migrate(connection: sa.Connection, unseal: Callable[[bytes], Any]) -> None:
     from alembic import command, config  # slow to import, and needed only once a version
 
-    alembic = config.Config(attributes={"connection": connection})
+    alembic = config.Config(attributes={"connection": connection, "unseal": unseal})
     alembic.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     with _migrating:
         command.upgrade(alembic, REVISION)

@@ -10,7 +10,7 @@ from ..histology.detect import Survey
 from ..histology.detection.blocks import ANALYSIS_VERSION, Block, Examined
 from ..imaging.io.slides import Slide
 from ..imaging.scan import Box, Scale
-from .codec import ARRAYS
+from . import codec
 from .store import Store
 from .tables import blocks
 
@@ -25,7 +25,7 @@ def recall(store: Store, survey: Survey) -> None:
     with store.transaction() as connection:
         connection.execute(blocks.delete().where(blocks.c.day < _today() - KEPT_DAYS))
         rows = connection.scalars(sa.select(blocks.c.sealed).where(blocks.c.survey == _tag(store, survey))).all()
-    survey.done.update(ARRAYS.structure(store.unseal(row), tuple[Block, Examined]) for row in rows)
+    survey.done.update(codec.decode(store.unseal(row), tuple[Block, Examined]) for row in rows)
 
 
 def remember(store: Store, slide: Slide, region: Slide) -> None:
@@ -40,7 +40,7 @@ def last_region(store: Store, slide: Slide) -> Slide | None:
     with store.transaction() as connection:
         if not (sealed := connection.scalar(query)):
             return None
-    box, scale = ARRAYS.structure(store.unseal(sealed), tuple[Box, Scale])
+    box, scale = codec.decode(store.unseal(sealed), tuple[Box, Scale])
     return slide.within(box).scaled(scale)
 
 
@@ -52,7 +52,7 @@ def run(store: Store, survey: Survey, executor: Executor | None = None) -> Gener
 
 
 def _insert(store: Store, tag: str, parts: list[object]) -> None:
-    sealed = store.seal(ARRAYS.unstructure(parts))
+    sealed = store.seal(codec.encode(parts))
     with store.transaction() as connection:
         connection.execute(blocks.insert().values(survey=tag, day=_today(), sealed=sealed))
 

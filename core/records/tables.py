@@ -1,6 +1,6 @@
 """The tables as they are today. Every `sealed` column is encrypted; `migrations/` builds them."""
 
-from sqlalchemy import Column, ForeignKey, Integer, LargeBinary, MetaData, String, Table
+from sqlalchemy import BigInteger, Column, ForeignKey, Integer, LargeBinary, MetaData, String, Table
 
 metadata = MetaData()
 
@@ -16,8 +16,10 @@ state = Table(
 people = Table(
     "people",
     metadata,
-    Column("tag", String(64), primary_key=True),
-    Column("sealed", LargeBinary, nullable=False),  # JSON: the identifier
+    Column("tag", String(64), primary_key=True),  # the patient's key, which outlasts any change of their details
+    Column("sealed", LargeBinary, nullable=False),  # JSON: a `Patient`
+    Column("name_tag", String(64), index=True),
+    Column("id_tag", String(64), index=True),
 )
 
 templates = Table(
@@ -35,8 +37,17 @@ cases = Table(
     metadata,
     Column("id", String(12), primary_key=True),
     Column("person", String(64), ForeignKey("people.tag"), index=True),
+    Column("revision", Integer, nullable=False, server_default="1"),  # the latest
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    Column("case", String(12), ForeignKey("cases.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("person", String(64), ForeignKey("people.tag"), index=True),
     Column("sealed_listing", LargeBinary, nullable=False),  # JSON: a `Listing`
-    Column("sealed", LargeBinary, nullable=False),  # JSON: the case and its chart
+    Column("sealed", LargeBinary, nullable=False),  # JSON: the case's document
 )
 
 images = Table(
@@ -47,11 +58,30 @@ images = Table(
     Column("sealed", LargeBinary, nullable=False),  # PNG
 )
 
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("id", String(12), primary_key=True),
+    Column("owner", String(64), nullable=False, index=True),
+    Column("revision", Integer, nullable=False),
+    Column("changed", BigInteger, nullable=False),  # seconds since 1970
+    Column("sealed_listing", LargeBinary, nullable=False),  # JSON: a `Listing`, and the saved case that it is from
+    Column("sealed", LargeBinary, nullable=False),  # JSON: the case's document
+)
+
+draft_images = Table(
+    "draft_images",
+    metadata,
+    Column("case", String(12), ForeignKey("drafts.id"), primary_key=True),
+    Column("tag", String(64), primary_key=True),
+    Column("sealed", LargeBinary, nullable=False),  # PNG
+)
+
 audit = Table(
     "audit",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("sealed", LargeBinary, nullable=False),  # JSON: at, by, action, person's tag, what
+    Column("sealed", LargeBinary, nullable=False),  # JSON: at, by, action, patient's key, what
 )
 
 microscopes = Table(

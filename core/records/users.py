@@ -2,7 +2,6 @@
 
 import getpass
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from ..errors import EchoslideError
 
@@ -20,7 +19,3 @@ class User:
     def require_administrator(self, to: str) -> None:
         if not self.administrator:
             raise EchoslideError(f"Only an administrator can {to}.")
-
-
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -3,17 +3,27 @@
 import hashlib
 from collections.abc import Sequence
 
+from ..review.study import Study
 from .export import File, export, zipped
 from .formats.tables import csv_text, identifiers
-from .report import Chart, Report
+from .report import Chart
+from .tools import report_of
 
 
-def export_all(cases: Sequence[tuple[Report, Chart]], named: bool) -> File:
-    """Reports are numbered in the order given, since without `named` nothing else tells them apart."""
+def export_all(cases: Sequence[Study], named: bool) -> File:
+    """Reports are numbered in the order given, since without `named` nothing else tells them apart.
+
+    A case with no picture, such as that of an unreadable file, keeps its number and its row.
+    """
     parts, rows = {}, []
-    for number, (report, chart) in enumerate(cases, 1):
+    for number, case in enumerate(cases, 1):
+        report, chart = report_of(case), Chart.of(case)
+        if not report.views:
+            rows.append({"Report": f"{number:03}", "Conclusion": "No report", "Why": "It has no picture to report on."})
+            continue
         file, summary = export(report, chart, "pdf", named), report.summary
-        parts[name := f"{number:03}-{file.name}"] = file.content
+        name = f"{number:03}-{file.name}"
+        parts[name] = file.content
         row = {"Report": name} | (identifiers(report, chart) if named else {})
         row |= {"Conclusion": summary.headline, "Why": " ".join(summary.reasons)}
         rows.append(row | {"Reviewed by": chart.reviewed_by or ""} | summary.measurements)

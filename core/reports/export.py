@@ -3,26 +3,23 @@
 import hashlib
 import io
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 from ..errors import EchoslideError
 from ..imaging.io.pictures import png
 from .formats import overlay, tables, training_set
-from .report import Chart, Report
+from .report import Chart, Report, View
 
-Format = Literal["pdf", "overlay", "mask", "json", "csv", "geojson", "sr", "training"]
+Writer = Callable[[Report, Chart, bool], dict[str, bytes]]  # with whether identifiers are wanted, to files by name
 
-TITLES: dict[Format, str] = {
-    "pdf": "PDF report",
-    "overlay": "Overlay",
-    "mask": "Mask",
-    "json": "JSON",
-    "csv": "CSV",
-    "geojson": "GeoJSON",
-    "sr": "DICOM report",
-    "training": "Training set",
-}
+
+@dataclass(frozen=True)
+class ExportFormat:
+    title: str
+    write: Writer
+    offered: Callable[[Report], bool] = lambda report: True
+    needs: str = "a picture that has been analysed"
 
 
 @dataclass(frozen=True)
@@ -31,19 +28,61 @@ class File:
     content: bytes
 
 
-def formats(report: Report) -> list[Format]:
+def _pdf(report: Report, chart: Chart, named: bool) -> dict[str, bytes]:
+    from .formats.pdf import as_pdf  # slow to import, as is the next
+
+    return {"report.pdf": as_pdf(report, chart, named)}
+
+
+def _structured(report: Report, chart: Chart, named: bool) -> dict[str, bytes]:
+    from .formats.structured import as_sr
+
+    studies = enumerate(report.dicom_studies(), 1)
+    return {f"report{number}.dcm": as_sr(report, views, chart, named) for number, views in studies}
+
+
+def _one_file(name: str, write: Callable[[Report, Chart, bool], bytes]) -> Writer:
+    return lambda report, chart, named: {name: write(report, chart, named)}
+
+
+def _for_each_view(name: str, write: Callable[[View], bytes]) -> Writer:
+    return lambda report, chart, named: {name.format(n): write(view) for n, view in enumerate(report.views, 1)}
+
+
+EXPORTS = {
+    "pdf": ExportFormat("PDF report", _pdf),
+    "overlay": ExportFormat("Overlay", _for_each_view("overlay{}.png", lambda view: png(overlay.overlay(view)))),
+    "mask": ExportFormat("Mask", _for_each_view("mask{}.png", lambda view: png(overlay.mask(view)))),
+    "json": ExportFormat("JSON", _one_file("findings.json", tables.as_json)),
+    "csv": ExportFormat("CSV", _one_file("findings.csv", tables.as_csv)),
+    "geojson": ExportFormat("GeoJSON", _for_each_view("findings{}.geojson", tables.as_geojson)),
+    "sr": ExportFormat(
+        "DICOM report",
+        _structured,
+        offered=lambda report: bool(report.dicom_studies()),
+        needs="a DICOM scan with its study's identifiers",
+    ),
+    "training": ExportFormat(
+        "Training set",
+        lambda report, chart, named: training_set.files(report),
+        offered=training_set.offered,
+        needs="every counted mitosis reviewed",
+    ),
+}
+
+
+def formats(report: Report) -> list[str]:
     """Those that this report can be given in."""
-    needs = {"sr": bool(report.studies()), "training": training_set.offered(report)}
-    return [kind for kind in TITLES if report.views and needs.get(kind, True)]
+    return [kind for kind, spec in EXPORTS.items() if report.views and spec.offered(report)]
 
 
-def export(report: Report, chart: Chart, kind: Format, named: bool = False) -> File:
-    """With patient identifiers only if `named`. Several pictures or studies make a ZIP."""
+def export(report: Report, chart: Chart, kind: str, named: bool = False) -> File:
+    """`kind` is a key of `EXPORTS`. Identifiers go in only if `named`. Several pictures or studies make a ZIP."""
+    spec = EXPORTS[kind]
     if kind not in formats(report):
-        needs = {"sr": "a DICOM scan with its study's identifiers", "training": "every counted mitosis reviewed"}
-        raise EchoslideError(f"A {TITLES[kind]} needs {needs.get(kind, 'a picture that has been analysed')}.")
-    parts = _parts(report, chart, kind, named)
-    sources = repr([[view.scan.digest for view in report.views], chart.hidden]).encode()
+        raise EchoslideError(f"A {spec.title} needs {spec.needs}.")
+    parts = spec.write(report, chart, named)
+    sources = repr([(view.scan.digest, view.redactions) for view in report.views]).encode()
     stem = f"{report.tool}-{hashlib.sha256(sources + tables.as_json(report, chart, named)).hexdigest()[:10]}"
     if len(parts) == 1:
         ((name, content),) = parts.items()
@@ -57,29 +96,3 @@ def zipped(parts: dict[str, bytes]) -> bytes:
         for name, content in parts.items():
             archive.writestr(name, content)
     return packed.getvalue()
-
-
-def _parts(report: Report, chart: Chart, kind: Format, named: bool) -> dict[str, bytes]:
-    views = dict(enumerate(report.views, 1))
-    match kind:
-        case "pdf":
-            from .formats.pdf import as_pdf
-
-            return {"report.pdf": as_pdf(report, chart, named)}
-        case "sr":
-            from .formats.structured import as_sr
-
-            studies = enumerate(report.studies(), 1)
-            return {f"report{number}.dcm": as_sr(report, study, chart, named) for number, study in studies}
-        case "overlay":
-            return {f"overlay{number}.png": png(overlay.overlay(view, chart)) for number, view in views.items()}
-        case "mask":
-            return {f"mask{number}.png": png(overlay.mask(view)) for number, view in views.items()}
-        case "geojson":
-            return {f"findings{number}.geojson": tables.as_geojson(view) for number, view in views.items()}
-        case "json":
-            return {"findings.json": tables.as_json(report, chart, named)}
-        case "csv":
-            return {"findings.csv": tables.as_csv(report, chart, named)}
-        case "training":
-            return training_set.files(report, chart)

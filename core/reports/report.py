@@ -1,14 +1,18 @@
 """A case in terms that know no organ. Every export is drawn from this."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 from typing import Literal
 
 import numpy as np
 
 from ..imaging.geometry.shapes import Finding, Shape
 from ..imaging.scan import Box, Scale, Scan
-
-Tool = Literal["pcos", "histopathology", "thyroid"]
+from ..review.decisions import LogLine
+from ..review.measurements import Measurement
+from ..review.pictures import CasePicture
+from ..review.study import Study, ToolName
 
 NOTICE = "Research software, not a medical device."
 
@@ -20,10 +24,24 @@ class View:
     shapes: list[Shape]
     findings: list[Finding]
     frame: int = 0
+    redactions: tuple[Box, ...] = ()
+
+    @classmethod
+    def of(cls, title: str, case: Study, picture: CasePicture, shapes: list[Shape]) -> "View":
+        return cls(title, picture.scan, shapes, case.findings_in(picture), picture.frame, picture.redactions)
+
+    def visible(self) -> np.ndarray:
+        """A copy of the pixels with the redactions blacked out. No export takes pixels from anywhere else."""
+        pixels = self.scan.pixels.copy()
+        for left, top, right, bottom in self.redactions:
+            pixels[top:bottom, left:right] = 0
+        return pixels
 
 
 @dataclass(frozen=True)
 class Summary:
+    """The findings in words."""
+
     headline: str
     reasons: tuple[str, ...]
     measurements: dict[str, str]
@@ -32,14 +50,15 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    tool: Tool
+    tool: ToolName
     title: str
     summary: Summary
+    values: list[Measurement]
     views: list[View]
     legend: str
     limits: tuple[str, ...]
 
-    def studies(self) -> list[list[View]]:
+    def dicom_studies(self) -> list[list[View]]:
         """The views that a DICOM report can refer to, by study."""
         found: dict[str, list[View]] = {}
         for view in self.views:
@@ -47,55 +66,41 @@ class Report:
                 found.setdefault(view.scan.dicom["StudyInstanceUID"], []).append(view)
         return list(found.values())
 
-
-@dataclass(frozen=True)
-class Correction:
-    at: str
-    by: str
-    change: str
+    def redacted(self, boxes: Sequence[Box]) -> "Report":
+        """With these boxes blacked out in every picture too."""
+        return replace(self, views=[replace(view, redactions=(*view.redactions, *boxes)) for view in self.views])
 
 
 @dataclass(frozen=True)
 class Chart:
-    """What people add to a case, besides its findings."""
+    """What an export carries besides the findings. An empty one gives an unsigned report of nobody."""
 
     person: str = ""
     note: str = ""
     reviewed_by: str | None = None
-    hidden: tuple[Box, ...] = ()  # blacked out in every exported picture: a scanner writes in the same places on each
-    corrections: tuple[Correction, ...] = ()
+    reviewed_at: str | None = None
+    exam_date: date | None = None
+    corrections: tuple[LogLine, ...] = ()
 
-    def visible(self, scan: Scan) -> np.ndarray:
-        pixels = scan.pixels.copy()
-        for left, top, right, bottom in self.hidden:
-            pixels[top:bottom, left:right] = 0
-        return pixels
+    @classmethod
+    def of(cls, case: Study) -> "Chart":
+        signature = case.signature
+        by, at = (signature.by, signature.at) if signature else (None, None)
+        return cls(case.patient.label, case.note, by, at, case.exam_date, tuple(case.log()))
 
 
 def scale_text(scale: Scale | None, unit: Literal["mm", "µm"]) -> str:
     if scale is None:
         return "none"
-    sides = " by ".join(dict.fromkeys(f"{side * (1000 if unit == 'µm' else 1):.4g}" for side in scale.mm_per_px))
+    per_mm = 1000 if unit == "µm" else 1
+    sides = " by ".join(dict.fromkeys(f"{side * per_mm:.4g}" for side in scale.mm_per_px))
     return f"{sides} {unit} per pixel, from {scale.source}"
 
 
-def changes(before: Report, after: Report) -> list[str]:
-    """What one step of a person's work did, in words."""
-    shared = {view.scan.digest for view in before.views} & {view.scan.digest for view in after.views}
-    old, new = (_facts(report, shared) for report in (before, after))
-    return [
-        f"{name}: {old.get(name, 'none')} → {new.get(name, 'none')}"
-        for name in old | new
-        if old.get(name) != new.get(name)
-    ]
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"
 
 
-def _facts(report: Report, pictures: set[str]) -> dict[str, str]:
-    facts = {}
-    for view in report.views:
-        facts[view.title] = f"picture {view.scan.digest[:8]}"
-        for finding in view.findings if view.scan.digest in pictures else ():
-            x, y = finding.outline[0]
-            judged = finding.kind if finding.decided_by == "person" else "proposed"
-            facts[f"{view.title}, outline from {x:.1f},{y:.1f}"] = judged
-    return facts | report.summary.measurements | {"Conclusion": report.summary.headline}
+def moment(at: str) -> str:
+    """A stored time, which is in UTC, to the minute."""
+    return at[:16].replace("T", " ")

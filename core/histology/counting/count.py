@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...review.measurements import Measurement, known
 from ..field import Detections
 from .hot_spots import COUNTING_AREA_MM2
 
@@ -38,6 +39,12 @@ class Count:
     @property
     def reviewed(self) -> bool:
         return self.invasive and not self.unreviewed
+
+    def measurements(self) -> list[Measurement]:
+        counts = known(
+            "", mitoses=self.mitoses, unreviewed=self.unreviewed, near_misses=self.near_misses, mitotic_score=self.score
+        )
+        return counts + known("", "mm2", tissue=self.tissue_mm2) + known("", "/mm2", density=self.per_mm2)
 
     def grade(self, tubules: int | None, pleomorphism: int | None) -> int | None:
         """The Nottingham grade. A provisional score gives none."""

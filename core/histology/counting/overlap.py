@@ -1,14 +1,14 @@
 """Finds fields that show the same tissue, from landmarks that they share."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping
 from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
 
 from ...imaging.scan import Scan
-from ..field import Field, um_per_px
+from ..field import um_per_px
 
 Landmarks = tuple[np.ndarray, np.ndarray | None]  # places and descriptors
 
@@ -16,10 +16,11 @@ _found: WeakKeyDictionary[Scan, Landmarks] = WeakKeyDictionary()
 _compared: WeakKeyDictionary[Scan, WeakKeyDictionary[Scan, bool]] = WeakKeyDictionary()
 
 
-def overlaps(fields: Sequence[Field | None]) -> list[tuple[int, int]]:
-    """Pairs of fields that show some of the same tissue, which would be counted twice."""
-    pairs = itertools.combinations([(index, field.scan) for index, field in enumerate(fields) if field], 2)
-    return [(first, second) for (first, a), (second, b) in pairs if _overlap(a, b)]
+def overlaps(scans: Mapping[int, Scan]) -> list[tuple[int, int]]:
+    """The numbers of each pair of scaled fields that show some of the same tissue, which would be counted twice."""
+    return [
+        (first, second) for first, second in itertools.combinations(scans, 2) if _overlap(scans[first], scans[second])
+    ]
 
 
 def _overlap(first: Scan, second: Scan) -> bool:

@@ -30,7 +30,9 @@ class Job:
     def _work(self, run: Callable[[], Generator[Any, None, None]]) -> None:
         try:
             with contextlib.closing(run()) as blocks:
-                any(self._stop.is_set() for _ in blocks)
+                for _ in blocks:
+                    if self._stop.is_set():
+                        break
         except EchoslideError as error:
             self.error = str(error)
 

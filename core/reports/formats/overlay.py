@@ -7,14 +7,14 @@ from PIL import ImageColor
 from ...imaging import geometry
 from ...imaging.geometry.shapes import PENS, Shape
 from ...imaging.scan import shrunk
-from ..report import Chart, View
+from ..report import View
 
 _SUBPIXEL_BITS = 4
 
 
-def overlay(view: View, chart: Chart, longest_px: int | None = None) -> np.ndarray:
+def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
     """At the scan's own size or, for print, at `longest_px` and in true proportions."""
-    pixels, size = chart.visible(view.scan), np.array([view.scan.width, view.scan.height])
+    pixels, size = view.visible(), np.array([view.scan.width, view.scan.height])
     if longest_px:
         extent = view.scan.scale.in_mm(size) if view.scan.scale else size
         shape = np.maximum(np.round(extent * longest_px / extent.max()), 1).astype(int).tolist()

@@ -11,25 +11,29 @@ import typst
 from ...errors import EchoslideError
 from ...imaging.geometry.crop import Crop
 from ...imaging.io.pictures import jpeg
-from ..report import NOTICE, Chart, Report, View
+from ..report import NOTICE, Chart, Report, View, moment
 from . import overlay, tables
 
 _MOST_PICTURES, _MOST_CLOSE_UPS = 4, 30
+_PRINT_PX = 1400
 _CLOSE_UP_MM, _FINEST_MM_PER_PX = 0.028, 0.001
 
 
 def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
     views = sorted(report.views, key=lambda view: -sum(f.kind == "mitotic" for f in view.findings))
-    pictures = [overlay.overlay(view, chart, 1400) for view in views[:_MOST_PICTURES]]
-    close_ups = [picture for view in views for picture in _close_ups(view, chart)]
-    notes = [report.legend, "Simulated picture: not a patient." * any(view.scan.simulated for view in views)]
-    notes.append(f"{_MOST_PICTURES} of {len(views)} pictures are shown." * (len(views) > _MOST_PICTURES))
+    pictures = [overlay.overlay(view, _PRINT_PX) for view in views[:_MOST_PICTURES]]
+    close_ups = [picture for view in views for picture in _close_ups(view)]
+    notes = [report.legend]
+    if any(view.scan.simulated for view in views):
+        notes.append("Simulated picture: not a patient.")
+    if len(views) > _MOST_PICTURES:
+        notes.append(f"{_MOST_PICTURES} of {len(views)} pictures are shown.")
     content = vars(report.summary) | {
         "title": report.title,
         "notice": NOTICE,
         "made": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
         "identifiers": {k: text[:160] for k, text in tables.identifiers(report, chart).items()} if named else {},
-        "review": f"Reviewed by {chart.reviewed_by}." if chart.reviewed_by else "No person has signed this report.",
+        "review": _review(chart),
         "note": " ".join(chart.note.split()),
         "pictures": [view.title for view in views[:_MOST_PICTURES]],
         "legend": " ".join(filter(None, notes)),
@@ -48,6 +52,13 @@ def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
         ) from error
 
 
+def _review(chart: Chart) -> str:
+    if not chart.reviewed_by:
+        return "No person has signed this report."
+    when = f", {moment(chart.reviewed_at)} UTC" if chart.reviewed_at else ""
+    return f"Reviewed by {chart.reviewed_by}{when}."
+
+
 def _as_text(pixels: np.ndarray) -> bytes:
     """From memory Typst takes only text, and a patient's picture is not to lie in a temporary file."""
     size = f'width="{pixels.shape[1]}" height="{pixels.shape[0]}"'
@@ -55,9 +66,9 @@ def _as_text(pixels: np.ndarray) -> bytes:
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{image}</svg>'.encode()
 
 
-def _close_ups(view: View, chart: Chart) -> list[np.ndarray]:
+def _close_ups(view: View) -> list[np.ndarray]:
     mitoses = [finding.outline.mean(axis=0) for finding in view.findings if finding.kind == "mitotic"]
     if not mitoses or not view.scan.scale or view.scan.scale.mm_per_px[0] > _FINEST_MM_PER_PX:
         return []
-    pixels, side = chart.visible(view.scan), round(_CLOSE_UP_MM / view.scan.scale.mm_per_px[0])
+    pixels, side = view.visible(), round(_CLOSE_UP_MM / view.scan.scale.mm_per_px[0])
     return [Crop(centre, np.full(2, side), 140).cut(pixels) for centre in mitoses]

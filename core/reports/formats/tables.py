@@ -3,13 +3,14 @@
 import csv
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from PIL import ImageColor
 
 from ...imaging.geometry.shapes import PENS, Finding, Style
+from ...review.decisions import LogLine
 from ..report import NOTICE, Chart, Report, View
 
 _STYLES: dict[str, Style] = {"follicle": "follicle", "mass": "mass", "mitotic": "mitotic", "non_mitotic": "lookalike"}
@@ -19,6 +20,7 @@ def identifiers(report: Report, chart: Chart) -> dict[str, str]:
     scans = [view.scan for view in report.views]
     found = {
         "Person": [chart.person],
+        "Examined": [str(chart.exam_date or "")],
         "DICOM patient": [" ".join(s.dicom.get(key, "") for key in ("PatientName", "PatientID")) for s in scans],
         "File": [scan.name for scan in scans],
     }
@@ -39,6 +41,14 @@ def _rows(view: View) -> Iterator[dict[str, Any]]:
         yield {"number": number, "kind": finding.kind, "decided_by": finding.decided_by, "x": x, "y": y, **values}
 
 
+def log_rows(lines: Iterable[LogLine], named: bool) -> list[dict[str, str]]:
+    rows = []
+    for line in lines:
+        change = f"{line.change}: {line.identifiers}" if named and line.identifiers else line.change
+        rows.append({"at": line.at, "by": line.by, "change": change})
+    return rows
+
+
 def as_json(report: Report, chart: Chart, named: bool) -> bytes:
     pictures = [
         {
@@ -52,7 +62,9 @@ def as_json(report: Report, chart: Chart, named: bool) -> bytes:
         for view in report.views
     ]
     content = {"notice": NOTICE, "tool": report.tool, **vars(report.summary), "limits": report.limits}
-    content |= {"reviewed_by": chart.reviewed_by, "note": chart.note, "corrections": list(map(vars, chart.corrections))}
+    content["values"] = [vars(measurement) for measurement in report.values]
+    content |= {"reviewed_by": chart.reviewed_by, "reviewed_at": chart.reviewed_at, "note": chart.note}
+    content["corrections"] = log_rows(chart.corrections, named)
     content |= {"identifiers": identifiers(report, chart) if named else None, "pictures": pictures}
     return json.dumps(content, ensure_ascii=False).encode()
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from ...imaging.io.pictures import png
-from ..report import Chart, Report
+from ..report import Report
 from .tables import csv_text
 
 _BOX = ("xmin", "ymin", "xmax", "ymax")
@@ -19,13 +19,13 @@ def offered(report: Report) -> bool:
     return report.tool == "histopathology" and bool(findings) and not guesses
 
 
-def files(report: Report, chart: Chart) -> dict[str, bytes]:
+def files(report: Report) -> dict[str, bytes]:
     group = report.views[0].scan.digest[:12]
     made, manifest, boxes, images, annotations = {}, [], [], [], []
     for number, view in enumerate(report.views, 1):
         assert view.scan.scale
         file = f"images/{number}.png"
-        made[file] = png(chart.visible(view.scan))
+        made[file] = png(view.visible())
         manifest.append(
             {"file": file, "split": "train", "group": group, "um_per_px": 1000 * view.scan.scale.mm_per_px[0]}
         )

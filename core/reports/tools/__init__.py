@@ -1,27 +1,32 @@
-"""The three kinds of case."""
+"""The tools: one row each."""
 
-import weakref
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from ...histology.case import HistologyCase
-from ...ovary.case import Case as OvaryCase
+from ...imaging.scan import Scan
+from ...ovary.case import Case, Picture
+from ...review.study import Study, ToolName
 from ...thyroid.case import ThyroidCase
-from ..report import Report, Tool
+from ..report import Report
 from . import histology, ovary, thyroid
 
-AnyCase = OvaryCase | HistologyCase | ThyroidCase
 
-CASES: dict[Tool, type[AnyCase]] = {"pcos": OvaryCase, "histopathology": HistologyCase, "thyroid": ThyroidCase}
-_REPORTS: dict[type, Callable[[Any], Report]] = {
-    OvaryCase: ovary.report,
-    HistologyCase: histology.report,
-    ThyroidCase: thyroid.report,
+@dataclass(frozen=True)
+class Tool:
+    title: str
+    case: type[Any]
+    read: Callable[[Scan], Any]  # the slow part of opening a scan, whose result the case's `added` takes
+    report: Callable[[Any], Report]
+
+
+TOOLS: dict[ToolName, Tool] = {
+    "pcos": Tool("PCOS", Case, Picture.read, ovary.report),
+    "histopathology": Tool("Histopathology", HistologyCase, lambda scan: scan, histology.report),
+    "thyroid": Tool("Thyroid", ThyroidCase, lambda scan: scan, thyroid.report),
 }
-_made: weakref.WeakKeyDictionary[AnyCase, Report] = weakref.WeakKeyDictionary()
 
 
-def report_of(case: AnyCase) -> Report:
-    if case not in _made:
-        _made[case] = _REPORTS[type(case)](case)
-    return _made[case]
+def report_of(case: Study) -> Report:
+    return TOOLS[case.tool].report(case)

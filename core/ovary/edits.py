@@ -1,0 +1,96 @@
+"""What a physician decides on a PCOS case. A follicle is known by its place, never by its number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..imaging.geometry import Point
+from ..review.edits import Edit, PictureEdit
+from .morphology import GUIDELINES, HISTORY_LABELS, Edition
+
+DIAMETERS = ("length", "width", "depth")
+
+
+@dataclass(frozen=True, eq=False)
+class MarkFollicle(PictureEdit):
+    frame: int
+    outline: np.ndarray
+    present: bool
+    proposed: bool  # a model drew this outline, not a click
+    seen_with: str  # the question whose answer was on screen
+
+    def words(self) -> str:
+        x, y = self.outline.mean(axis=0)
+        return f"{'added' if self.present else 'removed'} the follicle at {x:.0f},{y:.0f}"
+
+
+@dataclass(frozen=True)
+class JudgeMass(PictureEdit):
+    frame: int
+    at: Point  # the middle of the outline that was judged
+    mass: bool
+
+    def words(self) -> str:
+        return "called it a cyst or a mass" if self.mass else "called it an ovary with no mass"
+
+
+@dataclass(frozen=True, eq=False)
+class ConfirmSizes(PictureEdit):
+    frame: int
+    centres: np.ndarray  # of the follicles that were vouched for
+
+    def words(self) -> str:
+        return "confirmed that the marked follicles are 2 to 9 mm"
+
+
+@dataclass(frozen=True)
+class SetView(PictureEdit):
+    view: str | None
+
+    def words(self) -> str:
+        return f"shows the {self.view.lower()}" if self.view else "ovary and plane not stated"
+
+
+@dataclass(frozen=True)
+class SetWholeCount(Edit):
+    ovary: str
+    count: int | None
+
+    def words(self) -> str:
+        return f"{self.ovary}: whole-ovary count {'cleared' if self.count is None else self.count}"
+
+
+@dataclass(frozen=True)
+class SetDiameter(Edit):
+    ovary: str
+    diameter: str  # one of DIAMETERS
+    mm: float | None
+
+    def words(self) -> str:
+        return f"{self.ovary}: {self.diameter} {'cleared' if self.mm is None else f'{self.mm:g} mm'}"
+
+
+@dataclass(frozen=True)
+class AnswerHistory(Edit):
+    question: str  # a field of `History`
+    answer: bool | None
+
+    def words(self) -> str:
+        answer = {True: "yes", False: "no", None: "unknown"}[self.answer]
+        return f"{HISTORY_LABELS[self.question]}: {answer}"
+
+
+@dataclass(frozen=True)
+class SetYearsSinceMenarche(Edit):
+    years: float | None
+
+    def words(self) -> str:
+        return f"years since menarche: {'unknown' if self.years is None else f'{self.years:g}'}"
+
+
+@dataclass(frozen=True)
+class ChooseGuideline(Edit):
+    edition: Edition
+
+    def words(self) -> str:
+        return f"chose the {GUIDELINES[self.edition].name}"

@@ -1,0 +1,135 @@
+"""A case as one JSON document, with its pixels kept beside it by digest."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..histology import edits as histology
+from ..histology.field import Detections
+from ..imaging.scan import Panes, Scale, Scan
+from ..ovary import edits as ovary
+from ..ovary.section import OvaryProposal, SectionProposal
+from ..reports.tools import TOOLS
+from ..review import edits as common
+from ..review.decisions import Decision
+from ..review.pictures import Original
+from ..review.proposals import NoOutline
+from ..review.study import Study
+from ..thyroid import edits as thyroid
+from ..thyroid.outline import LobeOutline
+from .codec import Unreadable, decode, encode, require_keys
+
+VERSION = 2
+Document = dict[str, Any]
+
+# Each edit and each proposal is stored with the name of its class.
+_PROPOSALS = {kind.__name__: kind for kind in (SectionProposal, OvaryProposal, Detections, LobeOutline, NoOutline)}
+_EDITS = {
+    name: kind
+    for module in (common, ovary, histology, thyroid)
+    for name, kind in vars(module).items()
+    if isinstance(kind, type) and issubclass(kind, common.Edit)
+}
+# Proposals and decisions never change, so a draft's next write encodes only the new ones.
+_encoded: WeakKeyDictionary[Any, Document] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class StoredPicture:
+    number: int
+    name: str
+    scale: Scale | None  # the file's own
+    settings: dict[str, str]
+    dicom: dict[str, str]
+    simulated: bool
+    on_slide: tuple[int, int, int]
+    frame_count: int
+    panes: Panes | None
+    stills: dict[int, str]  # the digest of each frame that is kept
+
+
+def pixels_of(case: Study) -> dict[str, np.ndarray]:
+    """By digest."""
+    return {still.digest: still.pixels for original in case.originals.values() for still in original.stills.values()}
+
+
+def to_document(case: Study) -> Document:
+    return {
+        "version": VERSION,
+        "tool": case.tool,
+        "pictures": [encode(_stored(number, original)) for number, original in case.originals.items()],
+        "proposals": {asked: _once(_with_kind, proposal) for asked, proposal in case.proposals.items()},
+        "decisions": [_once(_decision_document, decision) for decision in case.decisions],
+    }
+
+
+def from_document(document: Document, pixels: Mapping[str, np.ndarray]) -> Study:
+    """Of today's version. No model runs, so other weights cannot change what was concluded."""
+    require_keys(document, "case", "version", "tool", "pictures", "proposals", "decisions")
+    if document["version"] != VERSION or document["tool"] not in TOOLS:
+        raise Unreadable("a newer version of Echoslide wrote it")
+    pictures = [decode(stored, StoredPicture) for stored in document["pictures"]]
+    case: Study = TOOLS[document["tool"]].case(
+        {picture.number: _original(picture, pixels) for picture in pictures},
+        {asked: _of_kind(stored, _PROPOSALS) for asked, stored in document["proposals"].items()},
+        tuple(_decision(stored) for stored in document["decisions"]),
+    )
+    for picture in case.pictures.values():
+        if any(asked not in case.proposals for asked, _ in case.questions(picture)):
+            raise Unreadable(f"what the models proposed for picture {picture.number} is missing")
+    return case
+
+
+def _once(work: Callable[[Any], Document], value: Any) -> Document:
+    if (document := _encoded.get(value)) is None:
+        document = _encoded[value] = work(value)
+    return document
+
+
+def _with_kind(value: Any) -> Document:
+    return {"kind": type(value).__name__, **encode(value)}
+
+
+def _of_kind(stored: Document, kinds: Mapping[str, type[Any]]) -> Any:
+    fields = dict(stored)
+    if (name := fields.pop("kind", None)) not in kinds:
+        raise Unreadable(f"it holds an unknown {name}")
+    return decode(fields, kinds[name])
+
+
+def _decision_document(decision: Decision) -> Document:
+    edits = [_with_kind(edit) for edit in decision.edits]
+    return {"edits": edits, "by": decision.by, "at": decision.at, "opening": decision.opening}
+
+
+def _decision(stored: Document) -> Decision:
+    require_keys(stored, "decision", "edits", "by", "at", "opening")
+    edits = tuple(_of_kind(edit, _EDITS) for edit in stored["edits"])
+    return Decision(edits, stored["by"], stored["at"], stored["opening"])
+
+
+def _stored(number: int, original: Original) -> StoredPicture:
+    scan = original.scan
+    return StoredPicture(
+        number=number,
+        name=scan.name,
+        scale=scan.scale,
+        settings=scan.settings,
+        dicom=scan.dicom,
+        simulated=scan.simulated,
+        on_slide=scan.on_slide,
+        frame_count=scan.frame_count,
+        panes=scan.panes,
+        stills={frame: still.digest for frame, still in original.stills.items()},
+    )
+
+
+def _original(picture: StoredPicture, pixels: Mapping[str, np.ndarray]) -> Original:
+    if not set(picture.stills.values()) <= pixels.keys():
+        raise Unreadable(f"picture {picture.number} is missing")
+    facts = {name: value for name, value in vars(picture).items() if name not in ("number", "stills")}
+    stills = {frame: Scan(pixels=pixels[digest], **facts) for frame, digest in picture.stills.items()}
+    return Original(next(iter(stills.values())), stills)

@@ -1,0 +1,58 @@
+"""Patients with an identity of their own, revisions of a case, and drafts. Sealed documents stay as they are."""
+
+import sqlalchemy as sa
+from alembic import context, op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    _patients()
+    _revisions()
+    _drafts()
+
+
+def _patients() -> None:
+    """The tag of a name was the key. It stays the key, so the audit trail still finds them."""
+    for column in ("name_tag", "id_tag"):
+        op.add_column("people", sa.Column(column, sa.String(64)))
+        op.create_index(f"ix_people_{column}", "people", [column])
+    op.execute("UPDATE people SET name_tag = tag")
+
+
+def _revisions() -> None:
+    op.create_table(
+        "revisions",
+        sa.Column("case", sa.String(12), sa.ForeignKey("cases.id"), primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("person", sa.String(64), sa.ForeignKey("people.tag"), index=True),
+        sa.Column("sealed_listing", sa.LargeBinary, nullable=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+    op.add_column("cases", sa.Column("revision", sa.Integer, nullable=False, server_default="1"))
+    connection, unseal = op.get_bind(), context.config.attributes["unseal"]
+    for case_id, sealed in connection.execute(sa.text("SELECT id, sealed_listing FROM cases")).all():
+        values = {"id": case_id, "revision": unseal(sealed)["revision"]}
+        connection.execute(sa.text("UPDATE cases SET revision = :revision WHERE id = :id"), values)
+    op.execute("INSERT INTO revisions SELECT id, revision, person, sealed_listing, sealed FROM cases")
+    op.drop_column("cases", "sealed_listing")
+    op.drop_column("cases", "sealed")
+
+
+def _drafts() -> None:
+    op.create_table(
+        "drafts",
+        sa.Column("id", sa.String(12), primary_key=True),
+        sa.Column("owner", sa.String(64), nullable=False, index=True),
+        sa.Column("revision", sa.Integer, nullable=False),
+        sa.Column("changed", sa.BigInteger, nullable=False),
+        sa.Column("sealed_listing", sa.LargeBinary, nullable=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "draft_images",
+        sa.Column("case", sa.String(12), sa.ForeignKey("drafts.id"), primary_key=True),
+        sa.Column("tag", sa.String(64), primary_key=True),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )

@@ -1,6 +1,7 @@
 import json
 import os
 import secrets
+from pathlib import Path
 
 import hypothesis
 import numpy as np
@@ -56,6 +57,16 @@ def database(request, configure):
         with engine.connect() as connection:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
         engine.dispose()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real scans, which are not part of the repository."""
+    folder = os.environ.get("ECHOSLIDE_TEST_DATA")
+    if not folder:
+        pytest.skip("ECHOSLIDE_TEST_DATA names no folder of real scans.")
+    assert Path(folder).is_dir(), f"ECHOSLIDE_TEST_DATA is {folder}, which is not a folder."
+    return Path(folder)
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
-"""Small corrected cases of each kind, from the simulators."""
+"""Small corrected cases of each kind, from the simulators. None has a patient, and each picture is number 1."""
 
 import functools
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,34 +8,55 @@ import numpy as np
 from echoslide.core.contour.fit import Seed, as_hints
 from echoslide.core.histology.case import HistologyCase
 from echoslide.core.imaging.scan import Scale, Scan
-from echoslide.core.ovary.case import Case as OvaryCase
-from echoslide.core.ovary.case import Picture, Typed
-from echoslide.core.ovary.morphology import History
+from echoslide.core.ovary.case import OVARIES, Case, Picture
+from echoslide.core.ovary.edits import DIAMETERS, AnswerHistory, SetDiameter
 from echoslide.core.samples import demo
 from echoslide.core.samples.tissue import simulate_tissue
 from echoslide.core.thyroid.case import ThyroidCase
+from echoslide.core.thyroid.edits import SetSide
+
+BY = "first"  # who made the corrections
+
+
+@functools.cache
+def ovary_scan(follicles=14):
+    pixels = cv2.resize(demo.ovary_scan("x", follicles).pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return Scan("Doe ovary.png", pixels, Scale.square(0.23, "a typed value"), simulated=True)
+
+
+@functools.cache
+def field_scan(seed=5):
+    pixels = simulate_tissue(np.random.default_rng(seed), 2, (400, 440)).pixels
+    return Scan("Doe field.png", pixels, Scale.square(0.00025, "a typed value"), simulated=True)
 
 
 @functools.cache
 def ovary():
-    pixels = cv2.resize(demo.ovary_scan("x", 14).pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    picture = Picture.read(Scan("Doe ovary.png", pixels, Scale.square(0.23, "a typed value"), simulated=True))
-    case = OvaryCase(typed=(Typed(None, (30, 20, 25)), Typed()), patient=History(irregular_cycles=True))
-    return case.with_picture(picture).with_section(picture.section.toggled(picture.section.follicles[0].centre))
+    """With its largest follicle removed, three diameters typed and one question answered."""
+    case = Case().added(Picture.read(ovary_scan()), opening=True)
+    case = case.decided(*case.follicle_clicked(case.pictures[1], case.sections[1].follicles[0].centre), by=BY)
+    for diameter, mm in zip(DIAMETERS, (30.0, 20.0, 25.0), strict=True):
+        case = case.decided(SetDiameter(OVARIES[0], diameter, mm), by=BY)
+    return case.decided(AnswerHistory("irregular_cycles", True), by=BY)
 
 
 @functools.cache
 def histology():
-    pixels = simulate_tissue(np.random.default_rng(5), 2, (400, 440)).pixels
-    scan = Scan("Doe field.png", pixels, Scale.square(0.00025, "a typed value"), simulated=True)
-    return HistologyCase().added(scan).decided(True).decided(False)
+    """With its first figure accepted and its second rejected."""
+    case = HistologyCase().added(field_scan(), opening=True)
+    for figure, accepted in zip(case.fields[1].figures, (True, False), strict=False):
+        case = case.decided(case.judge(case.pictures[1], figure.centre, accepted), by=BY)
+    return case
 
 
 @functools.cache
 def thyroid():
+    """A left lobe, outlined with six clicks of which one was dragged."""
     scan, clicks = demo.neck_scan("Doe neck.png", 7000, 0)
     first, *rest = as_hints(clicks)
-    return replace(ThyroidCase(scan, side="left"), seeds=(Seed(first.hint, (first.at[0] + 5, first.at[1])), *rest))
+    dragged = Seed(first.hint, (first.at[0] + 5, first.at[1]))
+    case = ThyroidCase().added(scan, opening=True)
+    return case.decided(case.pictures[1].set_seeds([dragged, *rest]), by=BY).decided(SetSide(1, "left"), by=BY)
 
 
 EACH = (ovary, histology, thyroid)

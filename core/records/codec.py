@@ -30,7 +30,7 @@ def encode(value: Any) -> Any:
 def decode(stored: Any, kind: type[_Value]) -> _Value:
     try:
         return _converter.structure(stored, kind)
-    except (TypeError, ValueError, AttributeError) as error:
+    except (TypeError, ValueError, AttributeError, zlib.error, cattrs.errors.CattrsError) as error:
         raise Unreadable("a value in it is of the wrong kind") from error
 
 

@@ -77,10 +77,25 @@ def from_document(document: Document, pixels: Mapping[str, np.ndarray]) -> Study
         {asked: _of_kind(stored, _PROPOSALS) for asked, stored in document["proposals"].items()},
         tuple(_decision(stored) for stored in document["decisions"]),
     )
+    _require_whole(case)
+    return case
+
+
+def _require_whole(case: Study) -> None:
+    """All that its decisions refer to is there."""
+    for edit in (edit for decision in case.decisions for edit in decision.edits):
+        if isinstance(edit, common.PictureEdit) and edit.picture not in case.originals:
+            raise Unreadable(f"picture {edit.picture} is missing")
+        if (
+            isinstance(edit, common.AddPicture | common.ChooseFrame)
+            and edit.frame not in case.originals[edit.picture].stills
+        ):
+            raise Unreadable(f"a frame of picture {edit.picture} is missing")
+        if isinstance(edit, ovary.MarkFollicle) and edit.seen_with not in case.proposals:
+            raise Unreadable(f"what the models proposed for picture {edit.picture} is missing")
     for picture in case.pictures.values():
         if any(asked not in case.proposals for asked, _ in case.questions(picture)):
             raise Unreadable(f"what the models proposed for picture {picture.number} is missing")
-    return case
 
 
 def _once(work: Callable[[Any], Document], value: Any) -> Document:
@@ -128,7 +143,7 @@ def _stored(number: int, original: Original) -> StoredPicture:
 
 
 def _original(picture: StoredPicture, pixels: Mapping[str, np.ndarray]) -> Original:
-    if not set(picture.stills.values()) <= pixels.keys():
+    if not picture.stills or not set(picture.stills.values()) <= pixels.keys():
         raise Unreadable(f"picture {picture.number} is missing")
     facts = {name: value for name, value in vars(picture).items() if name not in ("number", "stills")}
     stills = {frame: Scan(pixels=pixels[digest], **facts) for frame, digest in picture.stills.items()}

@@ -34,7 +34,7 @@ class Store:
             if not new:
                 self.key.open(connection.execute(sa.select(tables.state.c.sealed)).scalar_one())
             if revision != REVISION:
-                _migrate(connection, self.unseal)
+                _migrate(connection, self)
             if new:
                 connection.execute(tables.state.insert().values(id=1, sealed=self.key.seal(b""), changes=0))
 
@@ -113,10 +113,10 @@ def _postgresql(url: str) -> sa.Engine:
         raise EchoslideError('PostgreSQL needs its driver. In a checkout, run `pip install ".[server]"`.') from error
 
 
-def _migrate(connection: sa.Connection, unseal: Callable[[bytes], Any]) -> None:
+def _migrate(connection: sa.Connection, store: Store) -> None:
     from alembic import command, config  # slow to import, and needed only once a version
 
-    alembic = config.Config(attributes={"connection": connection, "unseal": unseal})
+    alembic = config.Config(attributes={"connection": connection, "store": store})
     alembic.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     with _migrating:
         command.upgrade(alembic, REVISION)

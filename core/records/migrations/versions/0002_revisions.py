@@ -1,7 +1,9 @@
-"""Patients with an identity of their own, revisions of a case, and drafts. Sealed documents stay as they are."""
+"""Patients with an identity of their own, revisions of a case, and drafts. A case's document stays as it is."""
 
 import sqlalchemy as sa
 from alembic import context, op
+
+from echoslide.core.errors import EchoslideError
 
 revision = "0002"
 down_revision = "0001"
@@ -31,13 +33,26 @@ def _revisions() -> None:
         sa.Column("sealed", sa.LargeBinary, nullable=False),
     )
     op.add_column("cases", sa.Column("revision", sa.Integer, nullable=False, server_default="1"))
-    connection, unseal = op.get_bind(), context.config.attributes["unseal"]
-    for case_id, sealed in connection.execute(sa.text("SELECT id, sealed_listing FROM cases")).all():
-        values = {"id": case_id, "revision": unseal(sealed)["revision"]}
-        connection.execute(sa.text("UPDATE cases SET revision = :revision WHERE id = :id"), values)
+    for case_id in op.get_bind().scalars(sa.text("SELECT id FROM cases")).all():
+        _complete_listing(case_id)
     op.execute("INSERT INTO revisions SELECT id, revision, person, sealed_listing, sealed FROM cases")
     op.drop_column("cases", "sealed_listing")
     op.drop_column("cases", "sealed")
+
+
+def _complete_listing(case_id: str) -> None:
+    """Lists now say who signed, which only the document knew. A damaged one must not keep the others shut."""
+    connection, store = op.get_bind(), context.config.attributes["store"]
+    row = connection.execute(sa.text("SELECT sealed_listing, sealed FROM cases WHERE id = :id"), {"id": case_id}).one()
+    listing = store.unseal(row.sealed_listing)
+    try:
+        reviewer = store.unseal(row.sealed)["chart"]["reviewed_by"]
+    except (EchoslideError, KeyError):
+        reviewer = None
+    connection.execute(
+        sa.text("UPDATE cases SET revision = :revision, sealed_listing = :listing WHERE id = :id"),
+        {"id": case_id, "revision": listing["revision"], "listing": store.seal(listing | {"reviewed_by": reviewer})},
+    )
 
 
 def _drafts() -> None:

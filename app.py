@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from echoslide.core.errors import EchoslideError
 from echoslide.pages import navigation
 from echoslide.pages.server import access, guard, private, uploads
-from echoslide.pages.viewer import component as viewer
+from echoslide.pages.viewer import component
 
 
 def main() -> None:
@@ -23,4 +23,4 @@ try:
 except EchoslideError as error:
     sys.exit(str(error))
 
-app = st.App(main, routes=[private.ROUTE, uploads.ROUTE, viewer.ROUTE], middleware=[Middleware(guard.Guard)])
+app = st.App(main, routes=[private.ROUTE, uploads.ROUTE, component.ROUTE], middleware=[Middleware(guard.Guard)])

@@ -7,13 +7,13 @@ from pathlib import Path
 import streamlit as st
 from starlette.responses import FileResponse
 
-from ..core.records import audit, backup, people
+from ..core.records import audit, backup, patients
+from ..core.reports.report import moment
 from ..core.settings import settings
 from .server import records
 from .server.access import user
 from .thyroid.people import erasure
 from .viewer import pictures
-from .workbench.text import moment
 
 _MOST_LISTED = 1000
 
@@ -23,8 +23,8 @@ def page() -> None:
     left, right = st.columns([3, 2], gap="medium")
     with right:
         st.subheader("Erasure", anchor=False)
-        st.caption("Removes a person's templates, their cases and all their images. Earlier backups still hold them.")
-        erasure(records.store(), people.names(records.store()))
+        st.caption("Removes a person's templates, cases, drafts and images. Earlier backups still hold them.")
+        erasure(records.store(), patients.everyone(records.store()))
         st.subheader("Backup", anchor=False)
         st.caption(f"One encrypted file of all records. {backup.KEY_ADVICE}")
         if st.button("Download a backup", icon=":material/download:"):

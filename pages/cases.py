@@ -1,67 +1,154 @@
-"""List, search, reopen and delete saved cases."""
+"""The user's drafts and the saved cases: search, reopen and delete."""
+
+from typing import Any
 
 import streamlit as st
 
-from ..core.records import cases
+from ..core.records import cases, drafts
+from ..core.records.cases import Target
+from ..core.records.drafts import Draft
+from ..core.records.listings import Listing
+from ..core.records.open_case import OpenCase
+from ..core.reports.report import counted, moment
+from ..core.reports.tools import TOOLS
 from .server import records
-from .server.access import user
-from .workbench import desk, links
-from .workbench.text import counted, moment, plain
-from .workbench.work import Work
+from .server.access import policy, user
+from .workbench import links
+from .workbench.bench import open_cases
+from .workbench.text import errors_shown, plain
+from .workbench.workspace import workspace
 
-_MOST_LISTED = 500
+_A_PAGE = 15
 
 
 def page() -> None:
-    words = st.text_input("Search", placeholder="A name, note, file, conclusion, date or case number")
-    found = cases.search(records.store(), words)
-    shown = {listing.id: listing for listing in found[:_MOST_LISTED]}
-    st.caption(f"{counted(len(found), 'case')}{f', the newest {len(shown)} shown' * (len(found) > len(shown))}.")
-    if not shown:
+    store, owner = records.store(), user()
+    for opened in _own_open_cases():
+        opened.keep_draft()
+    words = st.text_input("Search", placeholder="A name, ID, note, file, conclusion, date or case number")
+    if own := drafts.search(store, owner, words):
+        st.subheader("Your drafts", anchor=False)
+        kept = (
+            "in memory, until the demo restarts"
+            if policy().demo
+            else f"for {drafts.KEPT_DAYS} days after its last change"
+        )
+        st.caption(f"{counted(len(own), 'draft')}. Only you can see them, and each is kept {kept}.")
+        for draft in own[_page_of("drafts", len(own))]:
+            _draft_row(draft)
+    st.subheader("Saved cases", anchor=False)
+    found = cases.search(store, words)
+    if not found:
         st.info("No case has those words." if words else "Nothing is saved yet. Each tool has a Save button.")
         return
-    left, right = st.columns([3, 2], gap="medium")
-    ids = list(shown)
-
-    def choose() -> None:
-        for row, _ in st.session_state["cases-table"].selection.cells:
-            st.session_state["case"] = ids[row]
-
-    chosen = right.selectbox("Case", ids, format_func=lambda key: _name(shown[key]), key="case")
-    rows = [_row(listing) for listing in shown.values()]
-    left.dataframe(rows, hide_index=True, key="cases-table", on_select=choose, selection_mode="single-cell")
-    with right:
-        _details(shown[chosen])
+    st.caption(f"{counted(len(found), 'case')}. Times are UTC.")
+    for listing in found[_page_of("cases", len(found))]:
+        _case_row(listing)
 
 
-def _name(listing: cases.Listing) -> str:
-    return f"{listing.id}: {listing.person or ', '.join(listing.files)}"
+def _page_of(name: str, total: int) -> slice:
+    last = -(-total // _A_PAGE)
+    number = st.number_input(f"Page of {name}, of {last}", 1, last, width=180) if last > 1 else 1
+    return slice((number - 1) * _A_PAGE, number * _A_PAGE)
 
 
-def _row(listing: cases.Listing) -> dict[str, str]:
-    return {
-        "Case": listing.id,
-        "Patient": listing.person,
-        "Conclusion": listing.summary.headline,
-        "Saved, UTC": moment(listing.saved_at),
-        "By": listing.saved_by,
-        "Note": listing.note,
-    }
+def _own_open_cases() -> list[OpenCase[Any]]:
+    store, owner = records.store(), user()
+    return [opened for opened in open_cases() if opened.store is store and opened.owner == owner and not opened.closed]
 
 
-def _details(listing: cases.Listing) -> None:
-    with st.container(horizontal=True):
-        if st.button("Reopen", type="primary"):
-            saved = cases.reopen(records.store(), listing.id, user())
-            work = Work(listing.tool, saved.case, saved.chart, saved.listing)
-            desk.kept(listing.tool, lambda: work).become(work)
-            links.go(listing.tool)
-        with st.popover("Delete"):
-            if st.button("Delete this case and its images for good"):
-                cases.delete(records.store(), listing.id, user())
-                st.rerun()
+def _whose(listing: Listing) -> str:
+    return listing.patient.label or ", ".join(listing.files)[:120] or "No patient and no picture"
+
+
+def _describe(listing: Listing, kept: str) -> None:
+    signed = f":green-badge[Signed by {plain(listing.signed_by)}]" if listing.signed_by else ":gray-badge[Not signed]"
+    about = f"{TOOLS[listing.tool].title}: {listing.summary.headline}. {kept}"
+    st.markdown(f"**{plain(_whose(listing))}** {signed}  \n:small[{plain(about)}]", width="stretch")
+
+
+def _show(opened: OpenCase[Any]) -> None:
+    workspace().open(opened.case.tool, [opened])
+    links.go(opened.case.tool)
+
+
+# Each button's key names its record and revision. A press on a row that has changed or gone finds no button.
+
+
+def _draft_row(draft: Draft) -> None:
+    listing = draft.listing
+    origin = f" Changes to case {draft.origin.target.id}." if draft.origin else ""
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"draft-{listing.id}"):
+        _describe(listing, f"Last changed {moment(listing.saved_at)}.{origin}")
+        resume = st.button("Continue", key=f"continue-{listing.id}", type="primary")
+        discard = st.button("Discard", key=f"discard-{listing.id}-{listing.revision}")
+    with errors_shown():
+        if resume:
+            _show(_open_draft(listing.id) or OpenCase.of_draft(records.store(), user(), listing.id))
+    if discard:
+        _confirm_discard(listing)
+
+
+def _open_draft(draft_id: str) -> OpenCase[Any] | None:
+    return next((opened for opened in _own_open_cases() if opened.draft.id == draft_id), None)
+
+
+@st.dialog("Discard this draft?")
+def _confirm_discard(listing: Listing) -> None:
+    _describe(listing, f"Last changed {moment(listing.saved_at)} UTC.")
+    with errors_shown():
+        if st.button("Discard this draft for good", key=f"really-discard-{listing.id}-{listing.revision}"):
+            seen = Target(listing.id, listing.revision)
+            if opened := _open_draft(listing.id):
+                opened.discard(seen)
+            else:
+                drafts.discard(records.store(), seen, user())
+            st.rerun()
+
+
+def _saved_text(listing: Listing) -> str:
+    return f"Case {listing.id}, revision {listing.revision}, saved by {listing.saved_by} at {moment(listing.saved_at)}."
+
+
+def _case_row(listing: Listing) -> None:
+    name = f"{listing.id}-{listing.revision}"
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"case-{listing.id}"):
+        _describe(listing, _saved_text(listing))
+        reopen = st.button("Reopen", key=f"reopen-{listing.id}", type="primary")
+        details = st.button("Details and revisions", key=f"details-{listing.id}")
+        delete = st.button("Delete", key=f"delete-{name}")
+    with errors_shown():
+        if reopen:
+            _show(OpenCase.of_saved(records.store(), user(), listing.id))
+    if details:
+        _details(listing)
+    elif delete:
+        _confirm_delete(listing)
+
+
+@st.dialog("Delete this case?")
+def _confirm_delete(listing: Listing) -> None:
+    _describe(listing, _saved_text(listing))
+    st.caption("All of its revisions and images go. Anyone's draft of it stays with them.")
+    with errors_shown():
+        if st.button("Delete this case for good", key=f"really-delete-{listing.id}-{listing.revision}"):
+            cases.delete(records.store(), Target(listing.id, listing.revision), user())
+            st.rerun()
+
+
+@st.dialog("Details and revisions", width="large")
+def _details(listing: Listing) -> None:
     summary = listing.summary
+    with errors_shown():
+        for revision in cases.history(records.store(), listing.id):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                _describe(revision, _saved_text(revision))
+                wanted = st.button(f"Open revision {revision.revision}", key=f"open-{listing.id}-{revision.revision}")
+            if wanted:
+                _show(OpenCase.of_saved(records.store(), user(), listing.id, revision.revision))
     st.subheader(plain(summary.headline), anchor=False)
     st.markdown(plain(" ".join(summary.reasons)))
     rows = summary.measurements | {f"Model: {name}": version for name, version in summary.versions.items()}
+    if listing.note:
+        rows["Note"] = " ".join(listing.note.split())
     st.markdown("\n".join(f"- **{plain(name)}:** {plain(text)}" for name, text in rows.items()))

@@ -11,10 +11,12 @@ from .pcos import page as pcos
 from .server import access, private
 from .slides import page as slides
 from .thyroid import page as thyroid
-from .workbench import desk, links
+from .workbench import actions, links
 from .workbench.text import errors_shown, plain
+from .workbench.workspace import open_workspace
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+_DEMO_NOTICE = "This demo stores nothing. Do not upload patients' scans."
 _PAGES = {
     "home": ("Echoslide", home.page),
     "pcos": ("PCOS", pcos.page),
@@ -39,15 +41,17 @@ def run() -> None:
     st.html(_STYLE)
     if not access.gate():
         return
-    desk.sit_down()
-    private.turn_the_page()
+    actions.carry_out()
+    open_workspace()
+    private.start_run()
     st.logo(str(Path(__file__).with_name("icon.svg")))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title(current.title, anchor=False, width="content")
-        st.caption(NOTICE + " This demo stores nothing. Do not upload patients' scans." * rules.demo)
+    st.container(key="title").title(current.title, anchor=False)
+    with st.container(key="footer", horizontal=True, vertical_alignment="center", width="content"):
+        st.caption(f"{NOTICE} {_DEMO_NOTICE}" if rules.demo else NOTICE, width="content")
         if rules.origin and st.button(plain(f"Sign out {access.user().name}"), type="tertiary"):
             st.logout()
-    with st.container():
+    with st.container(), errors_shown():
         tour.banner(current.url_path)
     with errors_shown():
         current.run()
+    actions.show_refusals()

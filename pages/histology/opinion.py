@@ -1,44 +1,47 @@
-"""The experimental benign-or-malignant score, run only on request."""
+"""The experimental benign-or-malignant score, run only while its tab is open."""
 
 import cv2
 import numpy as np
 import streamlit as st
 
 from ...core.histology.case import HistologyCase
+from ...core.histology.edits import ReportTissueScore
 from ...core.histology.opinion import TissueOpinion, opinion
 from ...core.imaging.scan import Scan
+from ...core.review.pictures import CasePicture
 from ..viewer import pictures
-from ..workbench.text import errors_shown
-from ..workbench.work import Work
+from ..workbench import inputs
+from ..workbench.bench import Bench
 
-_ASKED = "tissue-opinion"
+_MAP_PX = 500
+
+
+def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
+    found, reported = _opinion(picture.still), bench.case.reported_tissue_score(picture)
+    st.markdown(f"**Experimental: {found.score:.2f}, {found.reading}**")
+    pictures.show(_heat_map(picture.still, found), "Brighter parts look more like the malignant examples")
+    st.caption(
+        "A score from 0 to 1 for this field, learned from about a hundred pictures. It is not a diagnosis, "
+        "and on another laboratory's pictures it did no better than chance."
+    )
+
+    def report(wanted: bool) -> None:
+        bench.decide(ReportTissueScore(picture.number, found.score if wanted else None, found.reading))
+
+    st.checkbox("Add it to the report", **inputs.bound(bench, f"opinion-{picture.number}", bool(reported), report))
+    if reported and reported.score is not None and abs(reported.score - found.score) > 0.01:
+        st.caption(f"The report keeps the {reported.score:.2f} that was added to it, from other weights.")
 
 
 def _opinion(scan: Scan) -> TissueOpinion:
-    if st.session_state.get("tissue opinion", [None])[0] != scan.digest:
-        st.session_state["tissue opinion"] = (scan.digest, opinion(scan))
-    return st.session_state["tissue opinion"][1]
-
-
-def show(work: Work[HistologyCase], scan: Scan) -> None:
-    if not st.toggle("Benign or malignant (experimental)", key=_ASKED):
-        return
-    with errors_shown():
-        found, added = _opinion(scan), work.case.added_opinions
-        text = f"{found.score:.2f}, {found.reading}"
-        st.markdown(f"**{text}**")
-        pictures.show(_heat_map(scan, found), "Brighter parts look more like the malignant examples")
-        st.caption(
-            "A score from 0 to 1 for this field, learned from about a hundred pictures. It is not a diagnosis, "
-            "and on another laboratory's pictures it did no better than chance."
-        )
-        wanted = st.checkbox("Add it to the report", scan.digest in added, key=work.key(f"opinion-{scan.digest}"))
-        if wanted != (scan.digest in added):
-            others = {digest: own for digest, own in added.items() if digest != scan.digest}
-            work.follow(added_opinions=others | ({scan.digest: f"{text}. Not a diagnosis."} if wanted else {}))
+    digest, found = st.session_state.get("tissue opinion", (None, None))
+    if digest != scan.digest:
+        found = opinion(scan)
+        st.session_state["tissue opinion"] = (scan.digest, found)
+    return found
 
 
 def _heat_map(scan: Scan, found: TissueOpinion) -> np.ndarray:
-    small = scan.read((0, 0, scan.width, scan.height), -(-scan.width // 500))
+    small = scan.read((0, 0, scan.width, scan.height), -(-scan.width // _MAP_PX))
     heat = cv2.resize((255 * found.heat).astype(np.uint8), small.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     return cv2.addWeighted(small, 0.5, cv2.applyColorMap(heat, cv2.COLORMAP_CIVIDIS)[..., ::-1].copy(), 0.5, 0)

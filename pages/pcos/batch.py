@@ -1,79 +1,98 @@
 """Many scans at once, each its own case: a sortable table, a way through them, and all of their reports."""
 
-import copy
+from typing import Any
 
 import streamlit as st
 
-from ...core.ovary.case import VIEWS, Case
+from ...core.errors import EchoslideError
+from ...core.ovary.case import Case
 from ...core.reports.batch import export_all
-from ...core.reports.tools import report_of
-from ..workbench import desk, keeping
-from ..workbench.text import counted, errors_shown
-from ..workbench.work import Work
+from ..workbench import actions, exports
+from ..workbench.bench import Bench
+from ..workbench.notices import POLL_SECONDS
+from ..workbench.text import errors_shown
+from ..workbench.workspace import workspace
 
-_ROWS, _TABLE = "pcos batch", "pcos table"
 _EXPORTS = {"Reports and a table": False, "The same, with names and file names": True}
+_TABLE, _EXPORT = "pcos-table", "pcos-export-all"
 
 
-def start(work: Work[Case], cases: list[Case]) -> None:
-    """Rows of an earlier table stay if they hold work that is not saved."""
-    kept = [row for row in desk.kept(_ROWS, list[Work[Case]]) if row.unsaved]
-    rows = [Work(work.name, case) for case in cases] + kept
-    desk.things()[_ROWS], st.session_state[_TABLE] = rows if len(rows) > 1 else [], len(cases) > 1
-    work.become(rows[0])
-    if kept:
-        st.info(f"The table still ends with {counted(len(kept), 'earlier scan')} whose changes are not saved.")
-
-
-def show(work: Work[Case]) -> None:
-    """Called once the page has taken in all edits to the open case, so that none is lost on leaving it."""
-    rows: list[Work[Case]] = desk.kept(_ROWS, list)
-    if not rows:
+def show(bench: Bench[Case]) -> None:
+    space = workspace()
+    rows = space.batch("pcos")
+    if len(rows) < 2:
         return
-    rows[:] = [copy.copy(work) if row.identity == work.identity else row for row in rows]
-    at = next((index for index, row in enumerate(rows) if row.identity == work.identity), -1)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        back, on = st.button("Previous scan", disabled=at < 1), st.button("Next scan", disabled=at + 1 == len(rows))
-        st.markdown(f"**{at + 1} of {len(rows)}**" if at >= 0 else counted(len(rows), "scan"))
-        listed = st.toggle("Table", st.session_state.get(_TABLE, False), key=work.key("listed"))
-        if kind := st.menu_button("Export all", list(_EXPORTS), help=keeping.BURNT_IN):
+    at, wishes = rows.index(bench), st.session_state.setdefault("batch exports", [])
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for label, to in (("Previous scan", at - 1), ("Next scan", at + 1)):
+            go = actions.on_press(space.go_to, "pcos", rows[to % len(rows)])
+            st.button(label, key=label, on_click=go, disabled=not 0 <= to < len(rows))
+        st.markdown(f"**{at + 1} of {len(rows)}**")
+        table = st.popover("Table", key=f"{_TABLE}-{bench.id}", on_change="rerun")
+        if table.open:
+            with table:
+                _table(rows, bench)
+        wish = actions.on_pick(_EXPORT, wishes.append)
+        st.menu_button("Export all", list(_EXPORTS), key=_EXPORT, on_click=wish, help=exports.BURNT_IN)
+        reading = any(row.opened.pending for row in rows)
+        st.fragment(_progress, run_every=POLL_SECONDS if reading else None)(rows, reading)
+        if wishes:
             with errors_shown(), st.spinner("Writing"):
-                file = export_all([(report_of(row.case), row.chart) for row in rows], _EXPORTS[kind])
-                keeping.hand_over(file, [row.chart for row in rows], _EXPORTS[kind])
-    st.session_state[_TABLE] = listed
-    wanted = _table(rows, at, work.key("table")) if listed else None
-    if on or back:
-        wanted = at + 1 if on else at - 1
-    if wanted is not None:
-        work.become(rows[wanted])
-        st.session_state[_TABLE] = False
+                _export(rows, _EXPORTS[wishes[-1]])
+            wishes.clear()
+
+
+def _progress(rows: list[Bench[Case]], was_reading: bool) -> None:
+    left = sum(bool(row.opened.pending) for row in rows)
+    if was_reading and not left:
         st.rerun()
+    unread = [str(number) for number, row in enumerate(rows, 1) if row.opened.failures and not row.opened.case.pictures]
+    notes = [f"Reading: {left} to go."] if left else []
+    if unread:
+        notes.append(f":red[Could not be read: no. {', '.join(unread)}. The table says why.]")
+    st.markdown(" ".join(notes))
 
 
-def _table(rows: list[Work[Case]], at: int, key: str) -> int | None:
-    """Gives the row that was clicked."""
-    table = st.dataframe(
-        [{"No.": index + 1, "Open": "▶" * (index == at)} | _row(row) for index, row in enumerate(rows)],
+def _export(rows: list[Bench[Case]], named: bool) -> None:
+    if any(row.opened.pending for row in rows):
+        raise EchoslideError("Some scans are still being read. Ask again once that is done.")
+    cases = [row.opened.case for row in rows]
+    exports.hand_over(export_all(cases, named), cases, named)
+
+
+def _table(rows: list[Bench[Case]], shown: Bench[Case]) -> None:
+    space, key = workspace(), f"{_TABLE}-rows-{shown.id}"
+
+    def clicked(state: Any) -> None:
+        for row, _ in state["selection"]["cells"]:
+            space.go_to("pcos", rows[row])
+
+    st.dataframe(
+        [{"No.": number, "Open": "▶" if row is shown else ""} | _row(row) for number, row in enumerate(rows, 1)],
+        width=1000,
+        height=min(36 * len(rows) + 38, 440),
         hide_index=True,
-        height=min(36 * len(rows) + 38, 290),
         key=key,
-        on_select="rerun",
+        on_select=actions.on_value(key, clicked, actions.Order.PRESSED),
         selection_mode="single-cell",
         column_config={"PCONet": st.column_config.NumberColumn(format="%.2f")},
         placeholder="",
     )
     st.caption("Click a row to open it, or a heading to sort.")
-    return next((row for row, _ in table["selection"]["cells"]), None)
 
 
-def _row(row: Work[Case]) -> dict[str, object]:
-    section, conclusion = row.case.pictures[VIEWS[0]].section, row.case.conclusion()
+def _row(row: Bench[Case]) -> dict[str, object]:
+    opened, case = row.opened, row.opened.case
+    picture = next(iter(case.pictures.values()), None)
+    section = case.sections[picture.number] if picture else None
+    conclusion = case.conclusion()
     return {
-        "File": section.scan.name,
-        "Follicles": len(section.follicles) if section.ovary and not section.ovary.mass else None,
-        "Morphology": conclusion.morphology.replace("_", " "),
-        "PCONet": section.pconet.score,
-        "Reviewed": "yes" if row.chart.reviewed_by else "",
-        "Saved": "yes" if row.listing and not row.unsaved else "",
-        "Why": " ".join(conclusion.reasons),
+        "File": row.name,
+        "Patient": case.patient.label,
+        "Follicles": len(section.follicles) if section and section.found and not section.mass else None,
+        "Morphology": conclusion.morphology.replace("_", " ") if picture else "",
+        "PCONet": case.proposal(picture).pconet.score if picture else None,
+        "Signed": "yes" if case.signature else "",
+        "Saved": "yes" if opened.save_state() == "saved" else "",
+        "Why": "Being read." if opened.pending else " ".join(conclusion.reasons if picture else opened.failures),
     }

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import streamlit as st
-from streamlit.web.server.starlette import starlette_websocket as internals  # private, so Streamlit is pinned
 
 from ...core.errors import EchoslideError
 from ...core.records.users import User
 from ...core.settings import settings
+from .internals import signed_in_claims
 
 COOKIE = "echoslide_browser"
 DEMO_UPLOAD_MB = 10
@@ -78,8 +78,7 @@ def visitor_of(cookies: Mapping[str, str]) -> Visitor:
     rules, browser = policy(), cookies.get(COOKIE)
     if not rules.origin:
         return Visitor(browser, User("a visitor", administrator=True) if rules.demo else User.local())
-    signed = internals._get_signed_cookie_with_chunks(dict(cookies), internals.USER_COOKIE_NAME)
-    claims = internals._parse_decoded_user_cookie(signed, rules.origin) if signed else {}
+    claims = signed_in_claims(cookies, rules.origin)
     if not claims.get("is_logged_in") or time.time() - claims.get("iat", 0) > _SIGNED_IN_HOURS * 3600:
         return Visitor(browser, None)
     account = str(claims.get("email") or "").lower()
@@ -108,5 +107,8 @@ def gate() -> bool:
     if found.account:
         st.error("This account is not on the list of users. Ask your administrator, or sign in with another.")
     if st.button("Sign out" if found.account else "Sign in", type="primary"):
-        st.logout() if found.account else st.login()
+        if found.account:
+            st.logout()
+        else:
+            st.login()
     return False

@@ -45,6 +45,10 @@ def _refusal(connection: HTTPConnection) -> PlainTextResponse | None:
     return None
 
 
+def _secured(name: bytes, value: bytes) -> tuple[bytes, bytes]:
+    return (name, value + b"; Secure") if name == b"set-cookie" else (name, value)
+
+
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -62,7 +66,7 @@ class Guard:
                 if COOKIE not in connection.cookies:
                     headers.append("Set-Cookie", f"{COOKIE}={secrets.token_urlsafe()}; Path=/; HttpOnly; SameSite=Lax")
                 if (policy().origin or "").startswith("https"):  # Streamlit leaves its sign-in cookies open to HTTP
-                    message["headers"] = [(k, v + b"; Secure" * (k == b"set-cookie")) for k, v in headers.raw]
+                    message["headers"] = [_secured(*header) for header in headers.raw]
             await send(message)
 
         if (refusal := _refusal(connection)) is None:

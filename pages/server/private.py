@@ -26,7 +26,7 @@ class _Item:
 _published: weakref.WeakValueDictionary[str, _Item] = weakref.WeakValueDictionary()
 
 
-def turn_the_page() -> None:
+def start_run() -> None:
     """An address lasts through the next run, and longer only if that run draws it again. Its picture is then freed."""
     st.session_state.setdefault("published", deque([{}], maxlen=2)).append({})
 

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from ...core.records import drafts
 from ...core.records.demo import demo_registry
 from ...core.records.registry import Registry
 from ...core.records.store import Store
-from ..workbench import desk
 from .access import policy
+from .visitors import holdings
 
 
 @st.cache_resource(show_spinner=False)
@@ -14,13 +15,23 @@ def _real() -> Registry:
     return Registry(Store.at())
 
 
+@st.cache_resource(ttl=3600, show_spinner=False)
+def _remove_expired_drafts_hourly() -> None:
+    drafts.remove_expired(_real().store)
+
+
 def throwaway() -> Registry:
     """The visitor's own, in memory, with the simulated people enrolled."""
-    return desk.kept("throwaway registry", demo_registry)
+    held = holdings()
+    held.throwaway = held.throwaway or demo_registry()
+    return held.throwaway
 
 
 def registry() -> Registry:
-    return throwaway() if policy().demo else _real()
+    if policy().demo:
+        return throwaway()
+    _remove_expired_drafts_hourly()
+    return _real()
 
 
 def store() -> Store:

@@ -13,22 +13,24 @@ from ...core.records import audit
 from ...core.settings import settings
 from ..server import records, uploads
 from ..server.access import policy, user, visitor
-from ..viewer import component as viewer
-from ..workbench import layout
-from ..workbench.opener import WANTED_SAMPLE
+from ..viewer import component
 
-SAMPLE = "Simulated slide"
+_SAMPLE = "Simulated slide"
 _PICK = "Or open one"
 
 
 @st.cache_resource(show_spinner="Simulating a slide")
-def _simulated() -> Path:
+def _simulated_file() -> Path:
     from ...core.samples.slide import write_simulated
 
     folder = tempfile.mkdtemp()
     atexit.register(functools.partial(shutil.rmtree, folder, ignore_errors=True))
     write_simulated(path := Path(folder, "simulated.tiff"))
     return path
+
+
+def simulated() -> Slide:
+    return Slide.open(_simulated_file(), _SAMPLE, simulated=True)
 
 
 @st.cache_resource(ttl=30, show_spinner=False)
@@ -40,9 +42,9 @@ def _in_folder() -> dict[str, Path]:
 def chosen(opened: str) -> Slide | None:
     """The slide that the user has just picked or uploaded. `opened` stands for the one that is open."""
     offered, name = {}, None
-    with layout.opener_row():
+    with st.container(horizontal=True, vertical_alignment="center"):
         if not policy().demo:
-            arrived = viewer.component("upload")(key="slide-upload", data=opened, on_done_change=lambda: None).done
+            arrived = component.load("upload")(key="slide-upload", data=opened, on_done_change=lambda: None).done
             own = {f"{name} (uploaded)": path for name, path in uploads.uploaded(visitor()).items()}
             offered = own | _in_folder()
             if offered:
@@ -52,8 +54,8 @@ def chosen(opened: str) -> Slide | None:
                 )  # fmt: skip
             name = next(iter(own), None) if arrived else st.session_state.pop("picked slide", None)
         sample = st.button("Try a sample", icon=":material/science:")
-    if st.session_state.pop(WANTED_SAMPLE, sample):
-        return Slide.open(_simulated(), SAMPLE, simulated=True)
+    if sample:
+        return simulated()
     if name not in offered:
         return None
     slide = Slide.open(offered[name], name)

@@ -12,48 +12,52 @@ from ...core.histology.field import Detections
 from ...core.histology.slides import workers
 from ...core.histology.slides.job import Job
 from ...core.imaging.io.slides import Slide
+from ...core.imaging.scan import Scale
 from ...core.records import surveys
+from ...core.records.open_case import OpenCase
+from ...core.reports.report import counted
 from ...core.settings import settings
-from ..histology import microscope as histology_scale
+from ..histology import microscope
 from ..server import records, uploads
-from ..server.access import visitor
-from ..viewer import component as viewer
+from ..server.access import user, visitor
 from ..viewer import seeds
 from ..viewer.component import Event
-from ..workbench import layout, links, scale
-from ..workbench.text import counted, errors_shown, plain
-from ..workbench.work import Work
-from . import opener as slide_opener
-from . import view as slide_view
-from .view import SPOTS, Opened
+from ..workbench import actions, layout, links, scale
+from ..workbench.text import errors_shown, plain
+from ..workbench.workspace import Workspace, workspace
+from . import opener, view
+from .view import SPOTS, OpenSlide
 
 _OWN = "Your spot"
+_POLL_SECONDS = 1.5
+_STEPS = {
+    "Open": "A breast H&E slide, scanned at 20x or 40x.",
+    "Search": "All of its tissue, or a region of your choice, is searched for the 2 mm² with most mitoses.",
+    "Review": "That square goes to Histopathology, for your review, the score and the report.",
+}
 
 
 def page() -> None:
-    work: Work[Opened | None] = Work.of("slides", None)
+    space = workspace()
     with st.container(), errors_shown():
-        if slide := slide_opener.chosen(work.identity):
-            _close(work)
-            work.open(_as_left(slide))
+        if slide := opener.chosen(space.slide.id if space.slide else ""):
+            open_slide(slide)
             st.rerun()
-    if work.case is None:
-        layout.steps(
-            Open="A breast H&E slide, scanned at 20x or 40x.",
-            Search="All of its tissue, or a region of your choice, is searched for the 2 mm² with most mitoses.",
-            Review="That square goes to Histopathology, for your review, the score and the report.",
-        )
+    if space.slide is None:
+        layout.steps(_STEPS)
         return
-    running = bool(work.case.job and work.case.job.running)
-    st.fragment(_workbench, run_every=1.5 if running else None)(work, running)
+    running = bool(space.slide.job and space.slide.job.running)
+    st.fragment(_workbench, run_every=_POLL_SECONDS if running else None)(space, running)
 
 
-def _as_left(slide: Slide) -> Opened:
+def open_slide(slide: Slide) -> None:
     """With the analysis that was last begun on it, if there is one."""
-    if not (region := surveys.last_region(records.store(), slide)):
-        return Opened(slide)
-    corners = () if region.box == slide.box else seeds.corners([region.box])
-    return Opened(slide.scaled(region.scale), corners, _job(region))
+    space, opened = workspace(), OpenSlide(slide)
+    if region := surveys.last_region(records.store(), slide):
+        corners = () if region.box == slide.box else seeds.corners([region.box])
+        opened = OpenSlide(slide.scaled(region.scale), corners, _job(region))
+    _close(space)
+    space.slide = opened
 
 
 def _job(region: Slide) -> Job:
@@ -62,53 +66,63 @@ def _job(region: Slide) -> Job:
     return job
 
 
-def _close(work: Work[Opened | None]) -> None:
-    if work.case and work.case.job:
-        work.case.job.cancel()
+def _close(space: Workspace) -> None:
+    if space.slide and space.slide.job:
+        space.slide.job.cancel()
+    space.slide = None
 
 
-def _workbench(work: Work[Opened | None], was_running: bool) -> None:
-    job = work.case and work.case.job
-    for event in viewer.events(work):
-        work.change(work.case and _applied(work.case, event))
-    opened = work.case
-    if job and not (opened and opened.job is job):  # it was undone
-        job.cancel()
-    if opened is None or was_running != bool(opened.job and opened.job.running):
+def _workbench(space: Workspace, was_running: bool) -> None:
+    """A fragment, so it carries out its own widgets' actions."""
+    owner = visitor()
+    if owner.user:
+        actions.carry_out()
+    opened = space.slide
+    if not owner.user or opened is None or was_running != bool(opened.job and opened.job.running):
         st.rerun()
     if opened.job and opened.job.share_done == 1 and opened.spots is None:
-        work.case = opened = replace(
-            opened, spots=dict(zip(SPOTS, opened.job.detections().search().best(3), strict=False))
-        )
-    left, right = layout.bench()
+        best = opened.job.detections().search().best(len(SPOTS))
+        space.slide = opened = replace(opened, spots=dict(zip(SPOTS, best, strict=False)))
+    left, right = layout.bench(filmstrip=False)
     with right, errors_shown():
-        scale.describe(opened.slide.scale, "µm")
-        if not opened.slide.scale:
-            st.info("This slide has no scale, and the count needs one.")
-            if given := histology_scale.ask(None, None):
-                work.follow(slide=opened.slide.scaled(given))
-        elif opened.job:
-            _progress(work, opened, opened.job)
-        elif st.button(f"Analyse {'the region' if len(opened.corners) == 2 else 'the slide'}", type="primary"):
-            work.edit(job=(job := _job(opened.region)))
-            surveys.remember(records.store(), opened.slide, opened.region)
-            _start(job)
-        if opened.slide.path in uploads.uploaded(visitor()).values() and st.button(
-            "Remove this upload from the server"
-        ):
-            _close(work)
-            uploads.remove(visitor())
-            work.case = None
+        _findings(space, opened)
+        if opened.slide.path in uploads.uploaded(owner).values() and st.button("Remove this upload from the server"):
+            _close(space)
+            uploads.remove(owner)
             st.rerun()
     with left, errors_shown():
-        slide_view.show(work, work.case or opened)
+        view.show(space.slide or opened, functools.partial(_apply, space))
+    actions.show_refusals()
 
 
-def _applied(opened: Opened, event: Event) -> Opened:
-    if not opened.job:
-        return replace(opened, corners=scale.ruled(opened.corners, event))
-    spot = opened.spots and opened.job.detections().search().round(event.point - opened.region.box[:2])
-    return replace(opened, spots={**(opened.spots or {}), _OWN: spot}, chosen=_OWN) if spot else opened
+def _findings(space: Workspace, opened: OpenSlide) -> None:
+    def set_scale(given: Scale) -> None:
+        if space.slide and space.slide.id == opened.id:
+            space.slide = replace(space.slide, slide=opened.slide.scaled(given))
+
+    if not opened.slide.scale:
+        st.info("This slide has no scale, and the count needs one.")
+        microscope.presets(None, set_scale)
+        scale.ask(opened.id, None, "µm", set_scale)
+        return
+    scale.describe(opened.slide.scale, "µm")
+    if opened.job:
+        _progress(space, opened, opened.job)
+    elif st.button(f"Analyse {'the region' if len(opened.corners) == 2 else 'the slide'}", type="primary"):
+        job = _job(opened.region)
+        surveys.remember(records.store(), opened.slide, opened.region)
+        space.slide = replace(opened, job=job)
+        _start(job)
+
+
+def _apply(space: Workspace, event: Event) -> None:
+    opened = space.slide
+    if opened is None or event.on != opened.id or event.kind not in ("add", "move", "delete"):
+        return
+    if opened.job is None:
+        space.slide = replace(opened, corners=scale.ruled(opened.corners, event))
+    elif opened.spots and (spot := opened.job.detections().search().round(event.point - opened.region.box[:2])):
+        space.slide = replace(opened, spots={**opened.spots, _OWN: spot}, chosen=_OWN)
 
 
 def _start(job: Job) -> None:
@@ -118,7 +132,7 @@ def _start(job: Job) -> None:
     st.rerun()
 
 
-def _progress(work: Work[Opened | None], opened: Opened, job: Job) -> None:
+def _progress(space: Workspace, opened: OpenSlide, job: Job) -> None:
     found = job.detections()
     with st.container(horizontal=True):
         st.metric("Mitoses, unreviewed", len(found.mitoses()), width="content")
@@ -133,26 +147,32 @@ def _progress(work: Work[Opened | None], opened: Opened, job: Job) -> None:
     if job.error:
         st.error(plain(job.error), icon=":material/error:")
     if opened.spots is not None:
-        _spots(work, opened, found, opened.spots)
+        _spots(space, opened, found, opened.spots)
     elif st.button(f"Resume from {job.share_done:.0%}", type="primary"):
         _start(job)
     if st.button("Choose another region"):
-        work.change(Opened(opened.slide))
+        space.slide = OpenSlide(opened.slide)
         st.rerun()
 
 
-def _spots(work: Work[Opened | None], opened: Opened, found: Detections, spots: dict[str, HotSpot]) -> None:
+def _spots(space: Workspace, opened: OpenSlide, found: Detections, spots: dict[str, HotSpot]) -> None:
     where = (0, 0, opened.region.width, opened.region.height)
     if spots:
         names, captions = list(spots), [f"{counted(s.count, 'mitosis', 'mitoses')}, unreviewed" for s in spots.values()]
         label = "The busiest place may not be invasive tumour. Which 2 mm² should be counted?"
-        chosen = st.radio(label, names, names.index(opened.chosen), captions=captions, key=work.key(opened.chosen))
-        work.follow(chosen=chosen)
+        chosen = st.radio(
+            label, names, names.index(opened.chosen), captions=captions, key=f"{opened.id}-{opened.chosen}"
+        )
+        if chosen != opened.chosen:
+            space.slide = replace(opened, chosen=chosen)
+            st.rerun()
         where = spots[chosen].box
     else:
         st.info("There is under 2 mm² of tissue to assess, so there will be a count but no score.")
     if st.button("Review it", type="primary"):
+        store, owner = records.store(), user()
         with st.spinner("Reading the spot"):
-            field = cut_field(opened.region, found, where)
-        Work.of("histopathology", HistologyCase()).open(HistologyCase((field.scan,), (field,)))
+            space.open(
+                "histopathology", [OpenCase(store, owner, HistologyCase.of(cut_field(opened.region, found, where)))]
+            )
         links.go("histopathology")

@@ -1,6 +1,8 @@
 """An open slide, and its picture with the marks, spots and density map."""
 
-from dataclasses import dataclass
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -13,23 +15,26 @@ from ...core.histology.field import Detections
 from ...core.histology.slides.job import Job
 from ...core.imaging.geometry.shapes import Shape, frame
 from ...core.imaging.io.slides import Slide
-from ..viewer import component as viewer
-from ..viewer import seeds
-from ..workbench.work import Work
+from ..viewer import component, seeds
+from ..viewer.component import Controls, Event, Scene
 
 _BEFORE = "Analyse all of the tissue, or first click two opposite corners of a region."
-_AFTER = "Zoom in to see each mitosis. Click anywhere to place a spot of your own there."
+_AFTER = (
+    "Zoom in to see each mitosis. Click anywhere to place a spot of your own there. "
+    "The orange tint deepens where they are dense, and flat grey was not assessed."
+)
 _BUSY, _GREY = (255, 150, 0, 0), (90, 90, 90, 170)
 SPOTS = ("Spot 1", "Spot 2", "Spot 3")
 
 
 @dataclass(frozen=True, eq=False)
-class Opened:
+class OpenSlide:
     slide: Slide
     corners: tuple[Seed, ...] = ()
     job: Job | None = None
     spots: dict[str, HotSpot] | None = None  # once the job is done
     chosen: str = SPOTS[0]
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
 
     @property
     def region(self) -> Slide:
@@ -37,21 +42,22 @@ class Opened:
         return self.slide.within(boxes[0]) if boxes else self.slide
 
 
-def show(work: Work[Opened | None], opened: Opened) -> None:
+def show(opened: OpenSlide, apply: Callable[[Event], None]) -> None:
     corner = np.array(opened.region.box[:2])
-    shapes = [Shape(frame(opened.region.box), "ruler")] * (len(opened.corners) == 2)
-    if not opened.job:
-        viewer.viewer(work, opened.slide, shapes, _BEFORE, handles=seeds.handles(opened.corners))
-        return
-    for name, spot in (opened.spots or {}).items():
-        shapes.append(Shape(frame(spot.box) + corner, "spot" if name == opened.chosen else "lookalike", name))
-    found = opened.job.detections()
-    wash = _wash(opened, found) if opened.spots is not None else None
-    hint = f"{_AFTER} The orange tint deepens where they are dense, and flat grey was not assessed."
-    viewer.viewer(work, opened.slide, shapes, hint, dots=centres(found.mitoses()) + corner, wash=wash)
+    shapes = [Shape(frame(opened.region.box), "ruler")] if len(opened.corners) == 2 else []
+    if opened.job is None:
+        scene, hint = Scene(shapes, handles=seeds.handles(opened.corners)), _BEFORE
+    else:
+        for name, spot in (opened.spots or {}).items():
+            shapes.append(Shape(frame(spot.box) + corner, "spot" if name == opened.chosen else "lookalike", name))
+        found = opened.job.detections()
+        wash = _wash(opened, found) if opened.spots is not None else None
+        scene, hint = Scene(shapes, dots=centres(found.mitoses()) + corner, wash=wash), _AFTER
+    controls = Controls(opened.id, {"Choose": hint}, "Choose")
+    component.viewer("slides", opened.slide, opened.slide.scale, scene, controls, apply)
 
 
-def _wash(opened: Opened, found: Detections) -> np.ndarray:
+def _wash(opened: OpenSlide, found: Detections) -> np.ndarray:
     """The density map and what was left out, as RGBA over the whole slide."""
     density, left_out = density_map(found.tissue, centres(found.mitoses())), found.tissue.cells == NOT_ASSESSED
     layer = np.full((*density.shape, 4), _BUSY, np.uint8)

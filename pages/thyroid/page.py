@@ -1,127 +1,80 @@
 """Outline a thyroid lobe from clicks, measure it, and enrol or identify the person."""
 
-from dataclasses import replace
-
-import streamlit as st
-
-from ...core.contour.measure import measure
-from ...core.imaging.geometry.shapes import Shape
-from ...core.imaging.modality import require_ultrasound
-from ...core.imaging.scan import Scan
+from ...core.imaging.scan import Side
+from ...core.reports.tools.thyroid import shapes
+from ...core.review.pictures import CasePicture
 from ...core.samples import demo
 from ...core.thyroid.case import ThyroidCase
+from ...core.thyroid.edits import SetPlane, SetSide
+from ...core.thyroid.outline import fitted_just_now
+from ...core.thyroid.template import Plane
 from ..server import records
-from ..viewer import component as viewer
 from ..viewer import seeds
-from ..workbench import frames, keeping, layout, scale
-from ..workbench.opener import opener, read_each, single
-from ..workbench.text import plain
-from ..workbench.work import Work, tool_choice
-from . import evidence as thyroid_evidence
-from . import people
-from . import registry as thyroid_registry
+from ..viewer.component import Event, Scene
+from ..workbench import filmstrip, inputs, screen
+from ..workbench.bench import Bench
+from ..workbench.workspace import workspace
+from . import evidence, findings, people
 
+_SEEDS, _PINS = "Seeds", "Pins"
 _HINTS = {
-    "Seeds": f"Click about six points round the lobe; they need not be exact. {seeds.HINT}",
-    "Pins": "Click where the outline should pass. The far side stays as it is.",
-    "Scale": scale.HINT,
+    _SEEDS: f"Click about six points round the lobe; they need not be exact. {seeds.HINT}",
+    _PINS: "Click where the outline should pass. The far side stays as it is.",
 }
-_METHODS = {"learned": "Learned edges", "gvf": "The paper's edges"}
+_SIDES: dict[Side | None, str] = {None: "Not stated", "right": "Right", "left": "Left"}
+_PLANES: dict[Plane | None, str] = {None: "Not stated", "transverse": "Transverse", "longitudinal": "Longitudinal"}
+_SETTLING_STAGES = 8
 
 
 def page() -> None:
-    work: Work[ThyroidCase | None] = Work.of("thyroid", None)
-    chosen = opener("thyroid", "A thyroid ultrasound scan", demo.NECKS)
-    for case in read_each(single(chosen), _opened):
-        work.open(case)
-    for event in viewer.events(work):
-        if work.case and work.tool == "Scale":
-            work.edit(ruler=scale.ruled(work.case.ruler, event))
-        elif work.case:
-            work.edit(seeds=seeds.edited(work.case.seeds, event, pin=work.tool == "Pins"))
-    if work.case is None:
-        layout.steps(
-            Open="An ultrasound still or clip of one thyroid lobe.",
-            Outline="Click about six points round the lobe, and a contour settles on its edge. Drag one to correct it.",
-            Compare="Read its size, enrol the person, or search for them among the people enrolled.",
-        )
+    screen.show(SCREEN)
+    if workspace().bench("thyroid") is None:
         people.enrolled(records.registry())
-        return
-    _workbench(work, work.case)
 
 
-def _opened(scan: Scan) -> ThyroidCase:
-    require_ultrasound(scan)
-    return ThyroidCase(scan)
+def _apply(bench: Bench[ThyroidCase], picture: CasePicture, tool: str, event: Event) -> None:
+    bench.decide_as_seen(picture.set_seeds(seeds.edited(picture.seeds, event, pin=tool == _PINS)))
 
 
-def _workbench(work: Work[ThyroidCase | None], case: ThyroidCase) -> None:
-    left, right = layout.bench()
-    with left, st.container(horizontal=True):
-        tool = tool_choice(work, list(_HINTS))
-        method = st.segmented_control(
-            "Edge map", list(_METHODS), default=case.method, format_func=_METHODS.__getitem__, required=True,
-            key=work.key("method"), label_visibility="collapsed",
-        )  # fmt: skip
-        if st.button("Clear seeds", disabled=not case.seeds):
-            work.follow(seeds=())
-        if pane := frames.other_pane(case.scan, work.key("pane")):
-            work.refresh(replace(case, scan=pane.frame(case.frame)))
-            st.rerun()
-    work.follow(method=method)
-    with left:
-        _picture(work, case, tool)
-        if (frame := frames.frame(case.scan, case.frame, work.key("frame"))) != case.frame:
-            work.follow(frame=frame, scan=case.scan.frame(frame))
-    with right:
-        scale.describe(case.scan.scale, "mm")
-        if tool == "Scale" and (given := scale.ask("thyroid-scale", case.ruler, "mm")):
-            work.refresh(replace(case, scan=case.scan.scaled(given), ruler=()))
-            st.rerun()
-        if case.outline:
-            _size(case)
-            thyroid_registry.actions(work, case)
-        else:
-            st.info(plain(case.problem or "Click three or more points round the lobe, and the outline appears."))
-    if case.outline:
-        thyroid_evidence.show(case)
-        keeping.show(work)
+def _scene(bench: Bench[ThyroidCase], picture: CasePicture, _tool: str) -> Scene:
+    """The outline is seen to settle once a seed is added. A correction shows its result at once."""
+    lobe, settling = bench.case.lobes[picture.number], []
+    fit = fitted_just_now(picture.still, picture.seeds, bench.case.edge_map(picture))
+    if fit and not any(seed.pin for seed in picture.seeds):
+        settling = [fit.steps.crop.to_image(stage) for stage in fit.steps.evolution.stages[:_SETTLING_STAGES]]
+    drawn = shapes(lobe) + (evidence.window_shapes(lobe) if screen.open_tab(bench) == evidence.TAB else [])
+    return Scene(drawn, handles=seeds.handles(picture.seeds), settling=settling)
 
 
-def _picture(work: Work[ThyroidCase | None], case: ThyroidCase, tool: str) -> None:
-    shapes = [Shape(case.outline.points, "outline")] if case.outline else []
-    if tool == "Scale":
-        viewer.viewer(
-            work, case.scan, shapes + scale.shapes(case.ruler), _HINTS[tool], handles=seeds.handles(case.ruler)
-        )
-        return
-    # The snake is played once a seed is added. A correction shows its result at once.
-    steps = case.contour.steps if case.contour and _fresh(case) and not any(s.pin for s in case.seeds) else None
-    settling = [steps.crop.to_image(stage) for stage in steps.evolution.stages[:8]] if steps else []
-    shapes += thyroid_evidence.window_shapes(case)
-    viewer.viewer(work, case.scan, shapes, _HINTS[tool], handles=seeds.handles(case.seeds), settling=settling)
+def _role(case: ThyroidCase, picture: CasePicture) -> str:
+    lobe = case.lobes[picture.number]
+    return ", ".join(part for part in (lobe.side, lobe.plane) if part).capitalize() or "Lobe not stated"
 
 
-def _fresh(case: ThyroidCase) -> bool:
-    return case.outline is not case.kept
+def _role_inputs(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
+    number, lobe = picture.number, bench.case.lobes[picture.number]
+    inputs.choice(bench, f"side-{number}", "Lobe", _SIDES, lobe.side, lambda side: bench.decide(SetSide(number, side)))
+    inputs.choice(
+        bench, f"plane-{number}", "Plane", _PLANES, lobe.plane, lambda plane: bench.decide(SetPlane(number, plane))
+    )
+    filmstrip.pane(bench, picture)
 
 
-def _size(case: ThyroidCase) -> None:
-    assert case.outline
-    size = measure(case.outline.points, case.scan.scale)
-    digits = 1 if case.scan.scale else 0
-    values = {
-        f"Area, {size.unit}²": f"{size.area:.0f}",
-        f"Width, {size.unit}": f"{size.width:.{digits}f}",
-        f"Depth, {size.unit}": f"{size.depth:.{digits}f}",
-        f"Thickness, {size.unit}": f"{size.thickness:.{digits}f}",
-    }
-    with st.container(horizontal=True):
-        for label, value in values.items():
-            st.metric(label, value, width="content")
-    if not (case.contour and _fresh(case)):
-        st.caption("This is the outline as it was saved.")
-    elif (evolution := case.contour.steps.evolution).converged:
-        st.caption(f"The snake settled in {evolution.iterations} steps.")
-    else:
-        st.warning(f"The snake had not settled after {evolution.iterations} steps. Check the outline, and pin it.")
+SCREEN = screen.ToolScreen(
+    tool="thyroid",
+    upload_label="New case: one patient's thyroid scans",
+    samples=demo.NECKS,
+    each_file_a_case=False,
+    steps={
+        "Open": "An ultrasound still or clip of a thyroid lobe. For its volume, open both planes.",
+        "Outline": "Click about six points round the lobe, and a contour settles on its edge. Drag one to correct it.",
+        "Compare": "Read its size, enrol the person, or search for them among the people enrolled.",
+    },
+    hints=lambda bench, picture: _HINTS,
+    apply=_apply,
+    scene=_scene,
+    role=_role,
+    role_inputs=_role_inputs,
+    scale_inputs=screen.ultrasound_scale_inputs,
+    tabs={"Findings": findings.show, evidence.TAB: evidence.texture, "Steps": evidence.steps},
+)

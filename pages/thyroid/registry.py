@@ -1,21 +1,18 @@
 """Identify, verify and enrol."""
 
-from typing import get_args
-
 import streamlit as st
 
-from ...core.imaging.scan import Side
 from ...core.models import cards
 from ...core.records.registry import Registry
-from ...core.thyroid.case import ThyroidCase
+from ...core.reports.report import counted
+from ...core.review.patient import Patient
+from ...core.thyroid.case import LobeScan, ThyroidCase
 from ...core.thyroid.identify import Matcher, Search
-from ...core.thyroid.template import Plane
 from ..server import records
 from ..server.access import user
 from ..viewer import pictures
-from ..workbench import keeping
-from ..workbench.text import counted, errors_shown, plain
-from ..workbench.work import Work
+from ..workbench.bench import Bench
+from ..workbench.text import plain
 from . import people
 
 _MATCHERS: dict[Matcher, str] = {
@@ -25,63 +22,55 @@ _MATCHERS: dict[Matcher, str] = {
     "ks": "The paper's Kolmogorov-Smirnov",
     "kl": "The paper's Kullback-Leibler",
 }
+_JOBS = ("Identify", "Verify", "Enrol", "People")
 _RATES = ("Right person first of ten", "Enrolled people matched", "Strangers given a name")
 
 
-def of(case: ThyroidCase) -> Registry:
+def of(scan: LobeScan) -> Registry:
     """Simulated scans go to a throw-away registry of the visitor's own, and never meet real records."""
-    return records.throwaway() if case.scan.simulated else records.registry()
+    return records.throwaway() if scan.picture.still.simulated else records.registry()
 
 
-def actions(work: Work[ThyroidCase | None], case: ThyroidCase) -> None:
-    with st.container(horizontal=True):
-        side = st.segmented_control("Lobe", get_args(Side), default=case.side, key=work.key("side"))
-        plane = st.segmented_control("Plane", get_args(Plane), default=case.plane, key=work.key("plane"))
-    work.follow(side=side, plane=plane)
-    if case.plane == "longitudinal":
-        st.caption("The outline has been tested on transverse lobes only.")
-    if case.scan.simulated:
-        st.caption("This sample uses a throw-away registry of simulated people, apart from real records.")
-    identify, verify, enrol, listing = st.tabs(
-        ["Identify", "Verify", "Enrol", "People"], key="thyroid-action", on_change="rerun"
+def show(bench: Bench[ThyroidCase], scan: LobeScan) -> None:
+    """Verify and Enrol act on the case's one patient. Their buttons are keyed to the case as it is drawn."""
+    patient, registry = bench.case.patient, of(scan)
+    as_drawn = f"{bench.id}-{scan.picture.number}-{len(bench.case.decisions)}"
+    job = st.segmented_control(
+        "Registry", _JOBS, default=_JOBS[0], required=True, key="thyroid-job", label_visibility="collapsed"
     )
-    with errors_shown():
-        registry = of(case)
-        if identify.open:
-            with identify:
-                method = st.selectbox(
-                    "Matcher", list(_MATCHERS), format_func=_MATCHERS.__getitem__, label_visibility="collapsed"
-                )
-                if st.button("Search the registry", type="primary"):
-                    _result(registry, case, registry.identify(case.captured[1], user(), method))
-        if verify.open:
-            with verify:
-                key = work.key(f"claimed-{work.chart.person}")
-                person = st.text_input("Is this scan from", work.chart.person, key=key, placeholder="Name or number")
-                if st.button("Check", type="primary"):
-                    _result(registry, case, registry.verify(person, case.captured[1], user()))
-        if enrol.open:
-            with enrol:
-                _enrol(work, registry, case)
-        if listing.open:
-            with listing:
-                people.enrolled(registry)
+    if job == "People":
+        people.enrolled(registry)
+    elif job == "Identify":
+        with st.container(horizontal=True, gap="xsmall", wrap=False):
+            method = st.selectbox(
+                "Matcher", list(_MATCHERS), format_func=_MATCHERS.__getitem__, label_visibility="collapsed"
+            )
+            asked = st.button("Search the registry", type="primary")
+        if asked:
+            _result(registry, scan, registry.identify(scan.captured()[1], user(), method))
+    elif not patient.named:
+        st.info("Give the patient's name or ID at the top first.")
+    elif job == "Verify":
+        if st.button(plain(f"Check against {patient.label}"), key=f"verify-{as_drawn}", type="primary"):
+            _result(registry, scan, registry.verify(patient, scan.captured()[1], user()))
+    else:
+        _enrol(registry, scan, patient, as_drawn)
+    if scan.picture.still.simulated:
+        st.caption("This sample uses a throw-away registry of simulated people, apart from real records.")
 
 
-def _enrol(work: Work[ThyroidCase | None], registry: Registry, case: ThyroidCase) -> None:
-    with st.form(work.key("enrol"), border=False):
-        person = st.text_input("Name or number", work.chart.person, help="A known name adds this scan to that person.")
+def _enrol(registry: Registry, scan: LobeScan, patient: Patient, as_drawn: str) -> None:
+    with st.form(f"enrol-{as_drawn}", border=False, clear_on_submit=True):
         consent = st.checkbox("This person consents to a biometric template and a picture of the lobe being stored")
-        if not st.form_submit_button("Enrol", type="primary"):
+        if not st.form_submit_button(plain(f"Enrol {patient.label}"), type="primary"):
             return
-    done = registry.enrol(person, *case.captured, consent, user())
-    keeping.suggest_person(work, done.person)
+    done = registry.enrol(patient, *scan.captured(), consent, user())
     st.success(plain(f"Enrolled {done.person}, who now has {counted(done.scans, 'scan')}."))
     for warning in done.warnings:
         st.warning(plain(warning))
 
 
-def _result(registry: Registry, case: ThyroidCase, search: Search) -> None:
+def _result(registry: Registry, scan: LobeScan, search: Search) -> None:
     if search.person:
         st.success(f"**Suggested match: {plain(search.person)}.** {search.reason}")
     else:
@@ -90,7 +79,7 @@ def _result(registry: Registry, case: ThyroidCase, search: Search) -> None:
         return
     columns = st.columns(4, gap="xsmall")
     with columns[0]:
-        pictures.show(case.captured[0].pixels, "This scan")
+        pictures.show(scan.captured()[0].pixels, "This scan")
     for rank, (column, candidate) in enumerate(zip(columns[1:], search.candidates, strict=False), 1):
         with column:
             lobe = registry.lobe(candidate.person, candidate.digest)

@@ -16,6 +16,7 @@ from ...core.imaging.scan import Scan
 from ..server import private
 
 _LARGEST_LOSSLESS_PX = 1_000_000
+_THUMBNAIL_PX = 240
 
 
 def _packed(pixels: np.ndarray, lossless: bool) -> Response:
@@ -44,6 +45,11 @@ def tiled_address(picture: Scan | Slide) -> str:
         return _packed(picture.read((left, top, right, bottom), shrink), size.prod() <= _LARGEST_LOSSLESS_PX)
 
     return private.address(picture.digest, respond)
+
+
+def thumbnail_address(scan: Scan) -> str:
+    shrink = -(-max(scan.width, scan.height) // _THUMBNAIL_PX)
+    return f"{tiled_address(scan)}?part=0,0,{scan.width},{scan.height},{shrink}"
 
 
 def show(pixels: np.ndarray, caption: str) -> None:

@@ -1,1 +1,1 @@
-"""What the pages share."""
+"""The one workbench that all tools share."""

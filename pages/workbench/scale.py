@@ -1,23 +1,30 @@
 """Shows a scan's scale and where it came from, and takes a new one."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 import streamlit as st
 
 from ...core.contour.fit import Seed
+from ...core.errors import EchoslideError
 from ...core.imaging.geometry.shapes import Shape
 from ...core.imaging.scan import Scale
 from ...core.reports.report import scale_text
+from ...core.review.typed import parse_number
 from ..viewer import seeds
 from ..viewer.component import Event
+from . import actions
 from .text import plain
 
 Unit = Literal["mm", "µm"]
 Ruler = tuple[Seed, ...]
 
+TOOL = "Scale"
 HINT = "Click both ends of something of known length: the ruler, a scale bar or a pair of calipers."
 _MM = {"mm": 1, "µm": 0.001}
+_PLAUSIBLE_PER_PX = {"mm": (0.005, 2), "µm": (0.01, 100)}
+_LONGEST_DISTANCE = 100_000
 
 
 def ruled(ruler: Ruler, event: Event) -> Ruler:
@@ -30,17 +37,29 @@ def shapes(ruler: Ruler) -> list[Shape]:
 
 
 def describe(scale: Scale | None, unit: Unit) -> None:
-    st.caption(plain(f"Scale: {scale_text(scale, unit)}."))
+    st.caption(plain(f"Scale: {scale_text(scale, unit)}.") if scale else "This picture has no scale.")
 
 
-def ask(key: str, ruler: Ruler | None, unit: Unit) -> Scale | None:
-    """The scale that the user has just given, by typing or by the ruler, where the page has one."""
+def ask(name: str, ruler: Ruler | None, unit: Unit, take: Callable[[Scale], None]) -> None:
+    """By typing or by the ruler, where the page has one. `name` stands for the picture."""
     pixels = float(np.hypot(*np.subtract(ruler[0].at, ruler[1].at))) if ruler and len(ruler) == 2 else 0
-    with st.form(key, clear_on_submit=True):
-        typing = f"{'Type' if ruler is None else 'Click two points, or type'} the {unit} per pixel"
-        label = f"Distance between the two points, {unit}" if pixels else typing
-        value = st.number_input(label, min_value=0.0, value=None, format="%g", key=f"{key}-{bool(pixels)}")
-        if st.form_submit_button("Set the scale") and value:
-            source = f"two clicks {value:g} {unit} apart" if pixels else "a typed value"
-            return Scale.square(value * _MM[unit] / (pixels or 1), source)
-    return None
+    if pixels:
+        label = f"Distance between the two points, {unit}"
+    else:
+        label = f"{'Type' if ruler is None else 'Click two points, or type'} the {unit} per pixel"
+    key = f"scale-{name}-{bool(pixels)}"
+    form = st.form(f"scale-{name}", clear_on_submit=True, border=False)
+    with form.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        st.text_input(label, key=key, autocomplete="off")
+        entered = actions.on_value(key, lambda text: take(_parsed(text, pixels, unit)))
+        st.form_submit_button("Set the scale", on_click=entered)
+
+
+def _parsed(text: str, pixels: float, unit: Unit) -> Scale:
+    value = parse_number(text, -_LONGEST_DISTANCE, _LONGEST_DISTANCE)
+    if value is None or value <= 0:
+        raise EchoslideError("A scale must be a number above zero.")
+    per_px, (least, most) = value / (pixels or 1), _PLAUSIBLE_PER_PX[unit]
+    if not least <= per_px <= most:
+        raise EchoslideError(f"That is {per_px:.3g} {unit} per pixel, which no scanner gives. Check the number's unit.")
+    return Scale.square(per_px * _MM[unit], f"two clicks {value:g} {unit} apart" if pixels else "a typed value")

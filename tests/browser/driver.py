@@ -1,6 +1,7 @@
 """A real server and a real Chromium, driven as a user would."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -15,6 +16,7 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).parents[2]
 expect.set_options(timeout=30_000)
 
+WORKING = re.compile("^Working on |^Reading: ")
 WATCHED = """
 import sys
 def watch(event, arguments):
@@ -81,7 +83,7 @@ def launch(playwright):
 
 
 class User:
-    def __init__(self, browser, server, width=1400, height=900, **options):
+    def __init__(self, browser, server, width=1280, height=720, **options):
         self.server = server
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
         self.page = self.context.new_page()
@@ -99,7 +101,7 @@ class User:
 
     def go(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).last.click()
-        expect(self.page.get_by_role("heading", name=title, exact=True)).to_be_visible()
+        expect(self.page.get_by_role("heading", name=title, exact=True)).to_be_attached()
         self.idle()
 
     def idle(self):
@@ -108,32 +110,58 @@ class User:
         for _ in range(2):
             expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
             expect(self.page.locator('.viewer[aria-busy="true"]')).to_have_count(0)
+            expect(self.page.get_by_text(WORKING)).to_have_count(0, timeout=120_000)
             self.page.wait_for_timeout(100)
 
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
 
     def press(self, name, role="button"):
-        self.page.get_by_role(role, name=name, exact=True).last.click()
+        self.page.get_by_role(role, name=name, exact=True).filter(visible=True).last.click()
         self.idle()
+
+    def box(self, label):
+        return self.page.locator("input, textarea").and_(self.page.get_by_label(label, exact=True)).first
 
     def fill(self, label, text):
-        field = self.page.locator("input").and_(self.page.get_by_label(label, exact=True))
-        field.fill(text)
-        field.press("Enter")
+        self.box(label).fill(text)
+        self.box(label).press("Control+Enter" if label.startswith("Note") else "Enter")
         self.idle()
 
+    def new_case(self):
+        if self.page.get_by_role("button", name="New case").count():
+            self.press("New case")
+
+    def tool(self, name):
+        self.press(name, "radio")
+
+    def picture(self, number):
+        self.page.locator(".filmstrip button", has_text=re.compile(rf"^{number}\. ")).click()
+        self.idle()
+
+    def add(self, *paths):
+        self.upload(*paths)
+        self.shown(Path(paths[0]).name)
+
+    def export(self, title):
+        self.press("Export")
+        content = self.download(lambda: self.press(title)).read_bytes()
+        self.page.keyboard.press("Escape")
+        self.idle()
+        return content
+
     def sample(self, name):
+        self.new_case()
         self.page.get_by_role("button", name="Try a sample").click()
         self.page.get_by_role("menuitem", name=name).click()
         self.shown(name)
 
-    def upload(self, *paths, where=0):
-        self.page.locator("input[type=file]").nth(where).set_input_files([str(path) for path in paths])
+    def upload(self, *paths):
+        self.page.locator("input[type=file]").first.set_input_files([str(path) for path in paths])
 
     def open(self, *paths):
-        self.upload(*paths)
-        self.shown(Path(paths[0]).name)
+        self.new_case()
+        self.add(*paths)
 
     def shown(self, name):
         expect(self.stage).to_be_visible()

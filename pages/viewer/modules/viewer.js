@@ -4,19 +4,12 @@ import { showGallery } from "./gallery.js";
 import { listen } from "./gestures.js";
 import { paint } from "./paint.js";
 import { Tiles } from "./tiles.js";
+import { MARKUP as TOOLBAR, showToolbar } from "./toolbar.js";
 
 const SETTLE_MS = 140;
-const MARKUP = `
-  <div class="bar">
-    <button data-key="f" title="Fit (F)">Fit</button>
-    <button data-key="+" title="Zoom in (+)" aria-label="Zoom in">+</button>
-    <button data-key="-" title="Zoom out (-)" aria-label="Zoom out">−</button>
-    <button data-key="o" title="Overlay on and off (O)">Overlay</button>
-    <button data-key="z" title="Undo (Z)">Undo</button>
-    <button data-key="delete" title="Delete the selected point (Delete)">Delete point</button>
-    <label>Brightness <input name="brightness" type="range" min="-1" max="1" step="0.05" value="0"></label>
-    <label>Contrast <input name="contrast" type="range" min="-1" max="1" step="0.05" value="0"></label>
-  </div>
+const FOOTER_PX = 28;
+const LEAST_HEIGHT_PX = 380;
+const STAGE = `
   <canvas class="stage" tabindex="0" aria-label="The scan. Arrow keys pan, plus and minus zoom, and Enter clicks the middle."></canvas>
   <div class="gallery"></div>
   <p class="hint"></p>`;
@@ -34,7 +27,7 @@ class Viewer {
 
   constructor(root) {
     this.root = root;
-    root.innerHTML = MARKUP;
+    root.innerHTML = TOOLBAR + STAGE;
     this.camera = new Camera(root.querySelector(".stage"));
     listen(this);
     for (const button of root.querySelectorAll("[data-key]")) button.onclick = () => this.press(button.dataset.key);
@@ -44,15 +37,37 @@ class Viewer {
         this.draw();
       };
     }
-    root.addEventListener("keydown", (event) => {
-      const key = event.key.toLowerCase();
-      const ours = event.target.type !== "range" && (key === "z" || !(event.ctrlKey || event.metaKey || event.altKey));
-      if (ours && this.press(key, event)) {
-        event.preventDefault();
-        event.stopPropagation();
-      }
-    });
-    new ResizeObserver(() => this.draw()).observe(this.camera.canvas);
+    const onKey = (event) => (root.isConnected ? this.onKey(event) : window.removeEventListener("keydown", onKey, true));
+    window.addEventListener("keydown", onKey, true);
+    const sizes = new ResizeObserver(() => (root.isConnected ? this.draw() : sizes.disconnect()));
+    for (const element of [this.camera.canvas, document.body, document.querySelector(".stMainBlockContainer")]) sizes.observe(element);
+  }
+
+  // The review keys work wherever the focus is, unless that takes typing. The rest need it in the viewer.
+  onKey(event) {
+    const path = event.composedPath();
+    const [target] = path;
+    const key = event.key?.toLowerCase();
+    const typing = target.matches?.("input:not([type=checkbox]), textarea, select") || target.closest?.("[role=dialog], [role=menu]");
+    const modified = (event.ctrlKey || event.metaKey || event.altKey) && key !== "z" && key !== "y";
+    const ours = path.includes(this.root) || this.data.gallery?.keys.includes(key);
+    if (ours && !typing && !modified && this.press(key, { shift: event.shiftKey, target })) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  }
+
+  // The picture takes the height that the window has left, and the panels beside it keep to the same.
+  fitWindow() {
+    const top = this.root.getBoundingClientRect().top + document.querySelector(".stMain").scrollTop;
+    const room = Math.max(Math.floor(window.innerHeight - top - FOOTER_PX), LEAST_HEIGHT_PX);
+    document.documentElement.style.setProperty("--bench-height", `${room}px`);
+    this.root.style.height = `${Math.min(room - this.data.roomBelow, this.root.clientWidth + 160)}px`;
+  }
+
+  // Python's choice, or one that it has not answered yet.
+  get tool() {
+    return this.unseen.findLast((event) => event.kind === "tool")?.tool ?? this.data.tool;
   }
 
   update(data, tell) {
@@ -71,7 +86,10 @@ class Viewer {
     }
     if (data.settling.length && String(data.settling) !== String(before?.settling)) this.settleFrom = performance.now();
     if (data.gallery?.jumps > before?.gallery?.jumps) this.jumpTo(data.gallery);
-    if (data.gallery && !before?.gallery) this.camera.canvas.focus({ preventScroll: true }); // for the review keys
+    if (data.on !== before?.on) this.selected = -1;
+    // For the review keys, unless something is being typed.
+    const typed = document.activeElement?.matches("input, textarea") && document.activeElement.closest(".st-key-strip");
+    if (data.gallery && !before?.gallery && !typed) this.camera.canvas.focus({ preventScroll: true });
     this.refresh();
   }
 
@@ -82,7 +100,6 @@ class Viewer {
   }
 
   refresh() {
-    this.root.querySelector(".hint").textContent = this.data.hint;
     showGallery(this.root.querySelector(".gallery"), this.data.image, this.data.gallery, (index) => {
       this.send({ kind: "pick", index });
     });
@@ -91,9 +108,13 @@ class Viewer {
 
   // Python's points, with the edits that it has not answered yet.
   get handles() {
-    if (!this.data.handles) return [];
+    return this.handlesAfter([...this.unseen, this.dragged ?? {}]);
+  }
+
+  handlesAfter(events) {
+    if (!this.data.handles || this.tool !== this.data.tool) return [];
     const handles = [...this.data.handles];
-    for (const { kind, index, x, y } of [...this.unseen, this.dragged ?? {}]) {
+    for (const { kind, index, x, y } of events) {
       if (kind === "add") handles.push({ x, y });
       if (kind === "move") handles[index] = { x, y, pinned: true };
       if (kind === "delete") handles.splice(index, 1);
@@ -119,13 +140,15 @@ class Viewer {
   send(event) {
     if (event.kind !== "move") this.selected = -1;
     this.overlay ||= event.kind === "add";
-    this.unseen.push({ ...event, id: ++this.lastId });
+    const held = ["move", "delete"].includes(event.kind) && this.handlesAfter(this.unseen)[event.index];
+    const handle = held ? [held.x, held.y] : [];
+    this.unseen.push({ on: this.data.on, tool: this.tool, handle, ...event, id: ++this.lastId });
     this.tell("queue", [...this.unseen]);
     this.draw();
   }
 
   // Returns whether the key means anything here.
-  press(key, { shiftKey: shift = false, target } = {}) {
+  press(key, { shift = false, target } = {}) {
     const { camera } = this;
     const pan = (across, down) => () => {
       camera.pan([across, down].map((way) => way * (shift ? 3 : 24)));
@@ -141,7 +164,8 @@ class Viewer {
       "=": () => camera.magnify(1.4),
       "-": () => camera.magnify(1 / 1.4),
       o: () => (this.overlay = !this.overlay),
-      z: () => this.send({ kind: "undo" }),
+      z: () => this.send({ kind: shift ? "redo" : "undo" }),
+      y: () => this.send({ kind: "redo" }),
       delete: remove,
       backspace: remove,
       arrowleft: pan(1, 0),
@@ -160,7 +184,9 @@ class Viewer {
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
       if (!this.camera.canvas.clientWidth) return;
-      const { settling, canUndo, handles } = this.data;
+      showToolbar(this);
+      this.fitWindow();
+      const { settling } = this.data;
       const shapes = [...this.data.shapes];
       const stage = settling[Math.floor(((performance.now() - this.settleFrom) / SETTLE_MS) * settling.length)];
       if (stage) {
@@ -169,10 +195,6 @@ class Viewer {
       }
       const { overlay, brightness, contrast, selected, image, wash, tiles, aiming } = this;
       paint(this.camera, { ...this.data, overlay, brightness, contrast, selected, image, wash, tiles, aiming, shapes, handles: this.handles });
-      const button = (key) => this.root.querySelector(`[data-key="${key}"]`);
-      button("o").setAttribute("aria-pressed", overlay);
-      button("z").disabled = !canUndo;
-      Object.assign(button("delete"), { disabled: selected < 0, hidden: !handles });
       this.root.setAttribute("aria-busy", Boolean(this.unseen.length || stage || !image.complete || tiles.loading));
     });
   }

@@ -1,0 +1,85 @@
+"""The case's totals, the mitotic score and the grade."""
+
+from typing import get_args
+
+import streamlit as st
+
+from ...core.histology.case import HistologyCase
+from ...core.histology.counting.hot_spots import COUNTING_AREA_MM2
+from ...core.histology.detection.blocks import NEAR_MISS, Detector
+from ...core.histology.edits import DETECTOR_TITLES, ChooseDetector, GradePart, SetGradePart, SetThreshold
+from ...core.reports.tools.histology import verdict
+from ...core.review.pictures import CasePicture
+from ..workbench import actions, inputs, scale
+from ..workbench.bench import Bench
+from . import review
+
+_GRADE_SCORES = {None: "–", 1: "1", 2: "2", 3: "3"}
+
+
+def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
+    case, field = bench.case, bench.case.fields.get(picture.number)
+    if field is None:
+        st.info("This file has no scale, and the count needs one. Choose the scanner, type it, or click a scale bar.")
+    elif to_do := case.unfinished():
+        st.warning(to_do)
+    if field:
+        with st.container(horizontal=True, gap="xsmall"):
+            for label, accepted in (("Accept", True), ("Reject", False)):
+                decide = actions.on_press(review.decide, bench, accepted)
+                st.button(
+                    label, key=f"{bench.id}-{label}", on_click=decide, disabled=not field.figures, width="stretch"
+                )
+    if case.fields:
+        _count(bench)
+        _detector(bench)
+    if field:
+        scale.describe(picture.scan.scale, "µm")
+
+
+def _count(bench: Bench[HistologyCase]) -> None:
+    case, total = bench.case, bench.case.count
+    with st.container(horizontal=True):
+        st.metric("Mitoses", total.mitoses, width="content")
+        st.metric("Tissue, mm²", f"{total.tissue_mm2:.3f}", width="content")
+        st.metric("Per mm²", None if total.per_mm2 is None else f"{total.per_mm2:.1f}", width="content")
+    if total.tissue_mm2 < COUNTING_AREA_MM2:
+        st.progress(total.tissue_mm2 / COUNTING_AREA_MM2, f"{total.tissue_mm2:.2f} of {COUNTING_AREA_MM2:g} mm²")
+    for first, second in case.overlaps:
+        st.warning(f"Fields {first} and {second} show the same tissue.")
+    if left_out := sum(field.tissue.not_assessed_mm2 for field in case.fields.values()):
+        st.caption(f"{left_out:.3f} mm² is blurred or inked, and was not assessed.")
+    final = total.score is not None and total.reviewed
+    headline, to_do = verdict(total)
+    (st.success if final else st.info)(f"**{headline}.** {to_do}")
+    # Bound to the case as it is drawn, so that she vouches for no field that arrives after she looked.
+    confirm = inputs.bound(bench, "invasive", case.invasive, lambda on: bench.decide(case.confirm_invasive(on)))
+    st.checkbox("The counted tissue is invasive tumour", **confirm)
+    if final:
+        with st.container(horizontal=True, gap="xsmall"):
+            for part in get_args(GradePart):
+                _grade_part(bench, part)
+        if case.grade:
+            st.header(f"Nottingham grade {case.grade}", anchor=False)
+
+
+def _grade_part(bench: Bench[HistologyCase], part: GradePart) -> None:
+    value = bench.case.grade_part(part)
+    inputs.segments(bench, part, part.capitalize(), _GRADE_SCORES, value, lambda n: bench.decide(SetGradePart(part, n)))
+
+
+def _detector(bench: Bench[HistologyCase]) -> None:
+    case = bench.case
+    shipped = next(iter(case.fields.values())).threshold
+
+    def set_threshold(threshold: float) -> None:
+        bench.decide(SetThreshold(case.detector, None if threshold == shipped else threshold))
+
+    def choose(detector: Detector) -> None:
+        bench.decide_slowly(DETECTOR_TITLES[detector], ChooseDetector(detector))
+
+    with st.container(horizontal=True, wrap=False):
+        binding = inputs.bound(bench, "threshold", case.threshold or shipped, set_threshold)
+        help_text = f"Shipped at {shipped:.2f}. Your own decisions hold at any threshold, and with either detector."
+        st.slider("Threshold", NEAR_MISS, 0.99, step=0.01, help=help_text, **binding)
+        inputs.choice(bench, "detector", "Detector", DETECTOR_TITLES, case.detector, choose)

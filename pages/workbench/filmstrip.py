@@ -1,0 +1,73 @@
+"""The case's pictures with their roles, Add and Remove, and the choice of a pane or a frame."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from ...core.imaging.scan import Side
+from ...core.review.edits import ChooseFrame, ChoosePane, RemovePicture
+from ...core.review.pictures import CasePicture
+from ..viewer import component, pictures
+from . import actions, inputs, uploads
+from .bench import Bench
+
+_PANES: dict[Side | None, str] = {None: "Whole screen", "left": "Left pane", "right": "Right pane"}
+
+
+def thumbnails(bench: Bench[Any], shown: CasePicture, role: Callable[[Any, CasePicture], str]) -> None:
+    items = [
+        {
+            "number": number,
+            "image": pictures.thumbnail_address(picture.still),
+            "label": f"{number}. {role(bench.case, picture)}",
+            "name": picture.still.name,
+        }
+        for number, picture in bench.case.pictures.items()
+    ]
+
+    def picked(state: dict[str, Any]) -> None:
+        if (pick := state.get("picked")) and pick["on"] == bench.id:
+            bench.show(pick["number"])
+
+    key = f"{bench.case.tool}-filmstrip"
+    data = {"items": items, "shown": shown.number, "on": bench.id}
+    on_pick = actions.on_value(key, picked, actions.Order.PRESSED)
+    component.load("filmstrip")(key=key, data=data, on_picked_change=on_pick)
+
+
+def add_and_remove(bench: Bench[Any], shown: CasePicture) -> None:
+    with st.container(key="add", horizontal=True, gap="xsmall", wrap=False):
+        uploads.uploader(
+            bench.id, "Add pictures to this case", functools.partial(uploads.add_to, bench), collapsed=True
+        )
+        remove = actions.on_press(bench.decide_as_seen, RemovePicture(shown.number))
+        st.button("Remove", key=f"{bench.id}-remove-{shown.number}", on_click=remove, help="Undo brings it back.")
+
+
+def pane(bench: Bench[Any], picture: CasePicture) -> None:
+    def choose(side: Side | None) -> None:
+        bench.decide(ChoosePane(picture.number, side))
+        bench.show(picture.number)
+
+    inputs.choice(bench, f"pane-{picture.number}", "Pane", _PANES, picture.pane, choose)
+    if picture.original.scan.panes and not picture.scan.scale:
+        st.caption("The two panes have different scales. Choose one.")
+
+
+def frame(bench: Bench[Any], picture: CasePicture) -> None:
+    """People count frames from one."""
+    at_hand, count = picture.original.frames_at_hand, picture.original.scan.frame_count
+    if len(at_hand) < 2:
+        return
+    binding = inputs.bound(
+        bench,
+        f"frame-{picture.number}",
+        picture.frame + 1,
+        lambda number: bench.decide(ChooseFrame(picture.number, number - 1)),
+    )
+    if len(at_hand) == count:
+        st.slider("Frame", 1, count, **binding)
+    else:
+        st.select_slider(f"Frame, of the {len(at_hand)} that were kept", [index + 1 for index in at_hand], **binding)

@@ -1,0 +1,99 @@
+"""What needs the user's attention before the findings do: long work, failures, and doubts about the patient."""
+
+from typing import Any
+
+import streamlit as st
+
+from ...core.records import audit, patients
+from ...core.records.intake import Doubt, add_scans
+from ...core.records.open_case import SaveState
+from ...core.review.edits import SetPatient
+from ...core.review.patient import Patient
+from . import actions
+from .bench import Bench
+from .text import plain
+
+POLL_SECONDS = 0.4
+_MOST_FAILURES_SHOWN = 5
+
+
+def show(bench: Bench[Any], state: SaveState, busy: bool) -> None:
+    """`busy` is whether long work was going on when the page took the case."""
+    if busy:
+        st.fragment(_progress, run_every=POLL_SECONDS)(bench)
+    failures(bench)
+    if bench.doubts:
+        _doubt(bench, bench.doubts[0])
+    if error := bench.opened.draft_error:
+        st.error(plain(f"Your work is not being kept as a draft. {error}"), icon=":material/error:")
+        st.button("Close it, and lose that work", on_click=actions.on_press(bench.opened.close))
+    if state in ("superseded", "deleted"):
+        done = "deleted" if state == "deleted" else "saved again"
+        st.warning(f"This case has been {done} since you opened it, so Save cannot add to it.")
+        st.button("Save mine as a new case", key=f"{bench.id}-as-new", on_click=actions.on_press(_save_as_new, bench))
+    if bench.case.patient.named and not (bench.case.signature or state == "saved"):
+        _on_record(bench, bench.case.patient)
+
+
+def _save_as_new(bench: Bench[Any]) -> None:
+    if bench.opened.save_state() in ("superseded", "deleted"):  # no longer so at a second press
+        bench.save(as_new=True)
+
+
+def _progress(bench: Bench[Any]) -> None:
+    pending = bench.opened.pending
+    if not pending or bench.opened.case is not bench.case:
+        st.rerun()
+    more = f", and {len(pending) - 1} more" if len(pending) > 1 else ""
+    st.progress(bench.opened.share_done, plain(f"Working on {pending[0].label}{more}"))
+
+
+def failures(bench: Bench[Any]) -> None:
+    failed = list(bench.opened.failures)
+    if not failed:
+        return
+    lines = [plain(text) for text in failed[:_MOST_FAILURES_SHOWN]]
+    if len(failed) > len(lines):
+        lines.append(f"And {len(failed) - len(lines)} more, shown once you dismiss these.")
+    st.error("\n\n".join(lines), icon=":material/error:")
+    if bench.case.pictures:
+        dismiss = actions.on_press(bench.opened.failures.__delitem__, slice(_MOST_FAILURES_SHOWN))
+        st.button("Dismiss", key=f"{bench.id}-dismiss", on_click=dismiss)
+
+
+def _doubt(bench: Bench[Any], doubt: Doubt) -> None:
+    def answer(same_patient: bool) -> None:
+        if doubt not in bench.doubts:
+            return
+        bench.doubts.remove(doubt)
+        if same_patient:
+            bench.show_next_added = True
+            add_scans(bench.opened, bench.worker, [doubt.source], None)
+
+    st.warning(plain(f"{doubt.question} Is it the same patient?"))
+    with st.container(horizontal=True):
+        st.button("Same patient: add it", key=f"same-{id(doubt)}", on_click=actions.on_press(answer, True))
+        st.button("Leave it out", key=f"other-{id(doubt)}", on_click=actions.on_press(answer, False), type="primary")
+
+
+def _on_record(bench: Bench[Any], patient: Patient) -> None:
+    """Offer those on record whom she may mean, so that one person does not become two."""
+    known = patients.alike(bench.opened.store, patient)
+    same = next((other for other in known if other.is_same(patient)), None)
+    if same and same.contradicts(patient):
+        st.warning(plain(f"That ID is on record as {same.label}. The case cannot be saved until the two agree."))
+        with st.container(horizontal=True):
+            st.button("Use the record's details", on_click=actions.on_press(bench.decide, SetPatient(same)))
+            st.button("Correct the record", on_click=actions.on_press(_correct_record, bench, patient))
+    elif not patient.id:
+        for other in known:
+            if other is not same and not other.contradicts(patient):
+                use = actions.on_press(bench.decide, SetPatient(other))
+                st.button(plain(f"This is {other.label}"), on_click=use, icon=":material/person:")
+
+
+def _correct_record(bench: Bench[Any], patient: Patient) -> None:
+    store = bench.opened.store
+    with store.transaction() as connection:
+        record = patients.correct(store, connection, patient)
+        audit.record(store, connection, bench.opened.owner, "corrected a patient's details", record.key)

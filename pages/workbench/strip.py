@@ -1,0 +1,71 @@
+"""The strip on top: the patient, the date, where the case stands, and Save, Sign and Report."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from ...core.records.open_case import SaveState
+from ...core.reports.report import moment
+from ...core.review.edits import SetExamDate, SetPatient
+from ...core.review.patient import LONGEST_NAME, tidy
+from ...core.review.typed import parse_date
+from . import actions, exports, inputs
+from .bench import Bench
+from .text import plain
+from .workspace import workspace
+
+_DATE = "YYYY-MM-DD"
+
+
+def show(bench: Bench[Any], state: SaveState) -> None:
+    with st.container(key="strip", horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        _patient(bench)
+        st.markdown(f"{_signature(bench)}  \n:small[{plain(_kept(bench, state))}]", width="stretch")
+        st.button("Save", key=f"{bench.id}-save", on_click=actions.on_press(bench.save))
+        st.button("Sign", key=f"{bench.id}-sign", on_click=actions.on_press(bench.sign), type="primary")
+        exports.buttons(bench)
+        close = actions.on_press(workspace().open, bench.case.tool, [])
+        st.button("New case", key=f"{bench.id}-close", on_click=close, help="Unsaved work is kept under Cases.")
+
+
+def _patient(bench: Bench[Any]) -> None:
+    def set_patient(**details: Any) -> None:
+        if (patient := replace(bench.case.patient, **details)) != bench.case.patient:
+            bench.decide(SetPatient(patient))
+
+    def set_exam_date(text: str) -> None:
+        if (day := parse_date(text)) != bench.case.exam_date:
+            bench.decide(SetExamDate(day))
+
+    patient = bench.case.patient
+    boxes = (
+        ("Patient's name", 200, None, patient.name, lambda text: set_patient(name=tidy(text))),
+        ("Patient's ID", 115, None, patient.id, lambda text: set_patient(id=tidy(text))),
+        ("Born", 118, _DATE, patient.birth_date, lambda text: set_patient(birth_date=parse_date(text))),
+        ("Examined", 118, _DATE, bench.case.exam_date, set_exam_date),
+    )
+    for label, width, placeholder, value, action in boxes:
+        binding = inputs.bound(bench, label, str(value or ""), action)
+        st.text_input(
+            label, max_chars=LONGEST_NAME, placeholder=placeholder, autocomplete="off", width=width, **binding
+        )
+
+
+def _signature(bench: Bench[Any]) -> str:
+    if signature := bench.case.signature:
+        return f":green-badge[Signed] :small[{plain(f'by {signature.by}, {moment(signature.at)} UTC')}]"
+    return ":orange-badge[Draft]"
+
+
+def _kept(bench: Bench[Any], state: SaveState) -> str:
+    origin = bench.opened.origin
+    if origin is None:
+        return "Not saved. Kept under Cases." if bench.case.worked_on and not bench.opened.draft_error else "Not saved."
+    if state == "deleted":
+        return f"Case {origin.target.id} has been deleted."
+    if state != "saved":
+        return f"Not saved: it differs from case {origin.target.id}."
+    if origin.revision != origin.target.revision:
+        return f"Earlier revision {origin.revision} of case {origin.target.id}."
+    return f"Saved as case {origin.target.id}, revision {origin.revision}."

@@ -1,0 +1,76 @@
+"""What one browser tab has open."""
+
+import secrets
+from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from ...core.errors import EchoslideError
+from ...core.records.open_case import OpenCase
+from ...core.review.study import ToolName
+from ..server.visitors import holdings
+from .bench import Bench
+
+if TYPE_CHECKING:
+    from ..slides.view import OpenSlide
+
+_TABS_A_BROWSER = 4
+
+
+@dataclass(eq=False)
+class Workspace:
+    worker: Executor = field(default_factory=lambda: ThreadPoolExecutor(1, "reading"))
+    benches: dict[ToolName, list[Bench[Any]]] = field(default_factory=dict)  # several are a batch
+    places: dict[ToolName, int] = field(default_factory=dict)  # which of a batch is on screen
+    slide: "OpenSlide | None" = None
+    tour_stop: int | None = None
+
+    def for_another_tab(self) -> "Workspace":
+        benches = {tool: [bench.for_another_tab() for bench in own] for tool, own in self.benches.items()}
+        return replace(self, benches=benches, places=dict(self.places))
+
+    def batch(self, tool: ToolName) -> list[Bench[Any]]:
+        """Without any case that has been discarded or erased."""
+        self.benches[tool] = [bench for bench in self.benches.get(tool, []) if not bench.opened.closed]
+        return self.benches[tool]
+
+    def bench(self, tool: ToolName) -> Bench[Any] | None:
+        batch = self.batch(tool)
+        return batch[min(self.places.get(tool, 0), len(batch) - 1)] if batch else None
+
+    def go_to(self, tool: ToolName, bench: Bench[Any]) -> None:
+        if bench in self.batch(tool):
+            self.places[tool] = self.benches[tool].index(bench)
+
+    def open(self, tool: ToolName, cases: Sequence[OpenCase[Any]]) -> list[Bench[Any]]:
+        """In place of what the tool has open, which is first made safe as drafts."""
+        for bench in self.batch(tool):
+            bench.opened.keep_draft()
+            if error := bench.opened.draft_error:
+                raise EchoslideError(f"The open case stays, since its draft could not be stored. {error}")
+        for bench in self.batch(tool):
+            if not bench.opened.case.worked_on and bench.opened not in cases:
+                bench.opened.cancel()
+        self.benches[tool], self.places[tool] = [Bench(opened, self.worker) for opened in cases], 0
+        return self.benches[tool]
+
+
+def open_workspace() -> None:
+    """A reloaded or new tab starts with what the tab named in its address had, or else the one last used."""
+    held = holdings()
+    if "workspace" not in st.session_state:
+        earlier = held.tabs.get(st.query_params.get("tab", "")) or next(reversed(held.tabs.values()), None)
+        st.session_state["workspace"] = (secrets.token_hex(4), earlier.for_another_tab() if earlier else Workspace())
+    token, own = st.session_state["workspace"]
+    others = [(name, tab) for name, tab in held.tabs.items() if name != token][1 - _TABS_A_BROWSER :]
+    held.tabs = dict([*others, (token, own)])
+    if st.query_params.get("tab") != token:
+        st.query_params["tab"] = token
+
+
+def workspace() -> Workspace:
+    own: Workspace = st.session_state["workspace"][1]
+    return own

@@ -68,9 +68,11 @@ def to_document(case: Study) -> Document:
 
 def from_document(document: Document, pixels: Mapping[str, np.ndarray]) -> Study:
     """Of today's version. No model runs, so other weights cannot change what was concluded."""
-    require_keys(document, "case", "version", "tool", "pictures", "proposals", "decisions")
-    if document["version"] != VERSION or document["tool"] not in TOOLS:
+    if document.get("version") != VERSION:
         raise Unreadable("a newer version of Echoslide wrote it")
+    require_keys(document, "case", "version", "tool", "pictures", "proposals", "decisions")
+    if document["tool"] not in TOOLS:
+        raise Unreadable(f"it is of the unknown tool {document['tool']}")
     pictures = [decode(stored, StoredPicture) for stored in document["pictures"]]
     case: Study = TOOLS[document["tool"]].case(
         {picture.number: _original(picture, pixels) for picture in pictures},
@@ -82,15 +84,11 @@ def from_document(document: Document, pixels: Mapping[str, np.ndarray]) -> Study
 
 
 def _require_whole(case: Study) -> None:
-    """All that its decisions refer to is there."""
+    """All that its decisions refer to is there, even those that were undone."""
+    frames = {(number, frame) for number, original in case.originals.items() for frame in original.stills}
     for edit in (edit for decision in case.decisions for edit in decision.edits):
-        if isinstance(edit, common.PictureEdit) and edit.picture not in case.originals:
+        if isinstance(edit, common.AddPicture | common.ChooseFrame) and (edit.picture, edit.frame) not in frames:
             raise Unreadable(f"picture {edit.picture} is missing")
-        if (
-            isinstance(edit, common.AddPicture | common.ChooseFrame)
-            and edit.frame not in case.originals[edit.picture].stills
-        ):
-            raise Unreadable(f"a frame of picture {edit.picture} is missing")
         if isinstance(edit, ovary.MarkFollicle) and edit.seen_with not in case.proposals:
             raise Unreadable(f"what the models proposed for picture {edit.picture} is missing")
     for picture in case.pictures.values():

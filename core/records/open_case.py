@@ -141,6 +141,9 @@ class OpenCase(Generic[AnyStudy]):
                 self._written, self.draft_error = case, None
             except EchoslideError as error:
                 self.draft_error = str(error)
+            except Exception as error:  # on a writer's thread nobody else would ever see it
+                logging.getLogger(__name__).exception("A draft could not be written")
+                self.draft_error = f"An unexpected fault ({type(error).__name__}) stopped it."
 
     def discard(self, seen: Target) -> None:
         """Remove its draft, if that is still as it was seen, and close it."""

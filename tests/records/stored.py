@@ -93,3 +93,9 @@ def documents(store):
             pixels = opened_images(store, sealed_images(connection, tables.images, case_id))
         listing = store.unseal(head)
         yield listing, Listing.from_document(listing).to_document(), store.unseal(body), pixels
+
+
+def fill_disk(store, full=True):
+    """SQLite may then take no more pages than it has."""
+    with store.transaction() as connection:
+        connection.exec_driver_sql(f"PRAGMA max_page_count = {1 if full else 10**6}")

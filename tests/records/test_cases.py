@@ -1,110 +1,151 @@
-import json
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from echoslide.core.errors import EchoslideError
-from echoslide.core.models import network
-from echoslide.core.records import audit, cases, people
+from echoslide.core.records import audit, cases, erasure, tables
+from echoslide.core.records.cases import Conflict, Target
 from echoslide.core.records.store import Store
-from echoslide.core.records.users import User
-from echoslide.core.reports.formats import tables
-from echoslide.core.reports.report import Chart, Correction, changes
+from echoslide.core.reports.formats.tables import as_json
+from echoslide.core.reports.report import Chart
 from echoslide.core.reports.tools import report_of
+from echoslide.core.review.edits import Redact, RemovePicture
+from echoslide.core.review.patient import Patient
 
 from .. import examples
+from .stored import ADMINISTRATOR, FIRST, SECOND, named, noted, rows, small_case, small_scan
 
-FIRST, SECOND, ADMINISTRATOR = User("first"), User("second"), User("third", administrator=True)
-CHART = Chart("Zoë 007", "50% of 'cases'", "first", ((0, 0, 9, 9),), (Correction("2027-01-01", "first", "a change"),))
+PATIENT = Patient("Simulated persoë", "007")
 
 
-@pytest.fixture
-def store(database):
-    return Store.at()
+def target(listing):
+    return Target(listing.id, listing.revision)
+
+
+def exported(case):
+    return as_json(report_of(case), Chart.of(case), True)
 
 
 @pytest.mark.parametrize("make", examples.EACH)
-def test_a_case_reopens_exactly_with_no_model_to_hand(store, make, monkeypatch):
-    before = report_of(make())
-    listing = cases.save(store, make(), CHART, FIRST)
-    monkeypatch.setattr(network, "_loaded", None)
+def test_a_case_reopens_exactly_with_no_model_to_hand(store, make, no_models):
+    case = noted(named(make(), PATIENT), "50% of 'cases'").decided(Redact(1, (0, 0, 9, 9), True)).signed("first")
+    listing = cases.save(store, case, FIRST)
+    no_models()
     saved = cases.reopen(Store.at(), listing.id, SECOND)
-    assert (saved.chart, saved.listing.summary) == (CHART, before.summary)
-    assert tables.as_json(report_of(saved.case), CHART, True) == tables.as_json(before, CHART, True)
-    assert np.array_equal(report_of(saved.case).views[0].scan.pixels, before.views[0].scan.pixels)
+    assert (saved.listing, listing.summary, listing.signed_by) == (listing, report_of(case).summary, "first")
+    assert exported(saved.case) == exported(case)
+    assert np.array_equal(report_of(saved.case).views[0].visible(), report_of(case).views[0].visible())
 
 
-def test_the_proposal_is_kept_beside_the_correction(store):
-    ovary, thyroid = (
-        cases.reopen(store, cases.save(store, make(), Chart(), FIRST).id, FIRST).case
-        for make in (examples.ovary, examples.thyroid)
-    )
-    assert len(ovary.picture.proposal.follicles) == len(ovary.picture.section.follicles) + 1
-    assert thyroid.outline.proposed == pytest.approx(examples.thyroid().contour.unpinned)
-    assert replace(thyroid, seeds=thyroid.seeds[1:]).outline is not thyroid.kept
+@pytest.mark.parametrize("make", examples.EACH)
+def test_undo_and_redo_go_on_after_reopening(store, make, no_models):
+    case = make()
+    saved = cases.reopen(store, cases.save(store, case.undone(), FIRST).id, FIRST).case
+    no_models()
+    assert saved.redone().digest == case.digest != saved.digest
+    assert saved.undone().digest == case.undone().undone().digest
 
 
-def test_a_correction_is_put_into_words_and_mere_looking_is_none():
-    case = examples.histology()
-    assert changes(report_of(case), report_of(case.looking_at(0))) == []
-    made = changes(report_of(case), report_of(case.looking_at(0).decided(False)))
-    assert made[0].endswith("mitotic → non_mitotic")
-    assert "Mitoses: 1, of which 1 reviewed → 0, of which 0 reviewed" in made
+def test_a_signed_revision_is_never_overwritten_and_still_opens(store):
+    signed = cases.save(store, noted(named(examples.thyroid(), PATIENT), "Mine").signed("first"), FIRST)
+    (row,) = rows(store, tables.revisions)
+    opened = cases.reopen(store, signed.id, SECOND)
+    cases.save(store, named(noted(opened.case, "Theirs"), Patient("Simulated other")), SECOND, opened.target)
+    assert rows(store, tables.revisions)[0] == row
+    assert [
+        (each.revision, each.signed_by, each.saved_by, each.created_by) for each in cases.history(store, signed.id)
+    ] == [
+        (2, None, "second", "first"),
+        (1, "first", "first", "first"),
+    ]
+    assert [listing.note for listing in cases.search(store)] == ["Theirs"]
+    latest, earlier = (cases.reopen(store, signed.id, FIRST, revision) for revision in (None, 1))
+    assert (latest.case.note, latest.case.signature) == ("Theirs", None)
+    assert (earlier.case.note, earlier.case.patient, earlier.case.signature.by) == ("Mine", PATIENT, "first")
+    assert earlier.target == latest.target == Target(signed.id, 2)
+    for missing in (0, 3):
+        with pytest.raises(EchoslideError, match=f"no revision {missing}"):
+            cases.reopen(store, signed.id, FIRST, missing)
+
+
+def test_a_picture_is_stored_once_and_outlasts_its_removal(store):
+    first = cases.save(store, small_case(), FIRST)
+    cases.save(store, small_case().added(small_scan(1)).decided(RemovePicture(1)), FIRST, target(first))
+    assert len(rows(store, tables.images)) == 2
+    shown = [cases.reopen(store, first.id, FIRST, revision).case.pictures for revision in (1, 2)]
+    assert [[picture.scan.digest for picture in each.values()] for each in shown] == [
+        [small_scan(0).digest],
+        [small_scan(1).digest],
+    ]
 
 
 def test_search_takes_every_word_as_plain_text(store):
-    named = cases.save(store, examples.thyroid(), CHART, FIRST)
-    other = cases.save(store, examples.ovary(), Chart(), FIRST)
-    for words, expected in (("ZOË 50%", [named]), ("ovary.png", [other]), ("zoë pcos", []), ("_", [])):
+    hers = cases.save(store, noted(named(small_case(), PATIENT), "50% of 'cases'"), FIRST)
+    other = cases.save(store, examples.ovary(), FIRST)
+    for words, expected in (("PERSOË 50%", [hers]), ("ovary.png", [other]), ("persoë pcos", []), ("_", [])):
         assert cases.search(store, words) == expected
 
 
 def test_of_two_people_saving_one_case_the_second_is_told(store):
-    opened, outcomes = cases.save(store, examples.thyroid(), Chart(), FIRST), []
+    opened, outcomes = target(cases.save(store, small_case(), FIRST)), []
 
     def save(user):
         try:
-            outcomes.append(cases.save(Store.at(), examples.thyroid(), Chart(note=user.name), user, opened).note)
-        except cases.Conflict:
+            outcomes.append(cases.save(Store.at(), noted(small_case(), user.name), user, opened).note)
+        except Conflict:
             outcomes.append(None)
 
     threads = [threading.Thread(target=save, args=(user,)) for user in (FIRST, SECOND)]
-    for step in (threading.Thread.start, threading.Thread.join):
-        list(map(step, threads))
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
     assert set(outcomes) == {None, cases.search(store)[0].note}
+    assert len(cases.history(store, opened.id)) == 2
+
+
+def test_a_delete_takes_only_the_case_and_the_revision_that_were_on_screen(store):
+    other, seen = (target(cases.save(store, small_case(), FIRST)) for _ in range(2))
+    newer = target(cases.save(store, noted(small_case(), "Since"), SECOND, seen))
+    with pytest.raises(Conflict, match="second saved this case"):
+        cases.delete(store, seen, FIRST)
+    assert len(cases.history(store, seen.id)) == 2
+    cases.delete(store, newer, FIRST)
+    for again in (lambda: cases.delete(store, newer, FIRST), lambda: cases.save(store, small_case(), FIRST, newer)):
+        with pytest.raises(Conflict, match="deleted"):
+            again()
+    for table in (tables.cases, tables.revisions, tables.images):
+        assert [row[0] for row in rows(store, table)] == [other.id]
 
 
 def test_roles_erasure_and_the_audit_trail(store):
-    kept, erased = (cases.save(store, examples.thyroid(), chart, FIRST) for chart in (Chart(), CHART))
+    kept, erased = (cases.save(store, case, FIRST) for case in (small_case(), named(small_case(), PATIENT)))
     cases.reopen(store, erased.id, SECOND)
     for forbidden in (
-        lambda: cases.delete(store, kept.id, SECOND),
-        lambda: people.forget(store, "Zoë 007", FIRST),
+        lambda: cases.delete(store, target(kept), SECOND),
+        lambda: erasure.forget(store, PATIENT, FIRST),
         lambda: audit.trail(store, FIRST),
     ):
         with pytest.raises(EchoslideError, match="Only an administrator"):
             forbidden()
-    assert audit.trail(store, ADMINISTRATOR)[0]["person"] == "Zoë 007"
-    assert people.forget(store, "zoë  007", ADMINISTRATOR) == {"scans_erased": 0, "cases_erased": 1}
+    assert audit.trail(store, ADMINISTRATOR)[0]["person"] == "Simulated persoë, ID 007"
+    assert erasure.forget(store, "simulated  PERSOË", ADMINISTRATOR)["cases_erased"] == 1
     assert cases.search(store) == [kept]
-    cases.delete(store, kept.id, FIRST)
+    cases.delete(store, target(kept), FIRST)
     trail = audit.trail(store, ADMINISTRATOR)
     assert [(entry["by"], entry["action"]) for entry in trail[:3]] == [
         ("first", "deleted a case"),
         ("third", "erased a person"),
         ("second", "opened a case"),
     ]
-    assert "007" not in "".join(entry["person"] for entry in trail if not entry["person"].startswith("("))
-    with pytest.raises(cases.Conflict, match="deleted"):
-        cases.save(store, examples.thyroid(), Chart(), FIRST, kept)
+    assert "persoë" not in str(trail)
 
 
-def test_the_commands_list_export_and_delete(run, tmp_path):
-    listing = cases.save(Store.at(), examples.ovary(), CHART, FIRST)
-    assert run("cases", "zoë", "--json")[1][0]["id"] == listing.id
-    (written,) = run("export", listing.id, tmp_path / "out", "--formats", "json", "--json")[1][0]["exports"]
-    assert json.loads((tmp_path / written).read_bytes())["corrections"][0]["by"] == "first"
-    assert [run("delete", listing.id)[0] for _ in range(2)] == [0, 2]
-    assert [entry["action"] for entry in run("audit", "--json")[1][:2]] == ["deleted a case", "exported"]
+def test_erasure_takes_every_revision_and_leaves_a_case_that_was_moved_to_another(store):
+    hers, moved = (target(cases.save(store, named(small_case(), PATIENT), FIRST)) for _ in range(2))
+    cases.save(store, noted(named(small_case(), PATIENT), "Again"), FIRST, hers)
+    cases.save(store, named(small_case(), Patient("Simulated other")), FIRST, moved)
+    assert erasure.forget(store, PATIENT, ADMINISTRATOR)["cases_erased"] == 1
+    assert [row[:2] for row in rows(store, tables.revisions)] == [(moved.id, 2)]
+    assert cases.reopen(store, moved.id, FIRST).case.patient == Patient("Simulated other")

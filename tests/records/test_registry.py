@@ -9,10 +9,11 @@ from echoslide.core.imaging import geometry
 from echoslide.core.imaging.io.pictures import as_rgb
 from echoslide.core.imaging.scan import Scan
 from echoslide.core.records import registry as registry_module
-from echoslide.core.records.people import forget
+from echoslide.core.records.erasure import forget
 from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import Store
 from echoslide.core.records.users import User
+from echoslide.core.review.patient import Patient
 from echoslide.core.samples.neck import simulate_neck
 from echoslide.core.thyroid.lobe import BAND_PX
 from echoslide.core.thyroid.matcher import metric_for
@@ -37,7 +38,11 @@ def registry(database):
     for person in range(4):
         lobe, template = scanned(person)
         found.enrol(
-            f"Person {person}", lobe, replace(template, view=Acquisition("left", None, 0.1, {"probe": "L12"})), True, BY
+            Patient(f"Person {person}"),
+            lobe,
+            replace(template, view=Acquisition("left", None, 0.1, {"probe": "L12"})),
+            True,
+            BY,
         )
     return found
 
@@ -59,9 +64,12 @@ def test_the_papers_methods_rank_and_name_nobody(registry, method):
 
 
 def test_verification_is_one_to_one(registry):
-    assert [registry.verify(name, probe(2), BY).decision for name in ("person 2", "Person 1")] == ["match", "no_match"]
+    assert [registry.verify(Patient(name), probe(2), BY).decision for name in ("person 2", "Person 1")] == [
+        "match",
+        "no_match",
+    ]
     with pytest.raises(EchoslideError, match="Nobody"):
-        registry.verify("Person 9", probe(2), BY)
+        registry.verify(Patient("Person 9"), probe(2), BY)
 
 
 @pytest.mark.parametrize(
@@ -99,16 +107,16 @@ def test_a_poor_scan_is_not_enrolled(pixels, radius, cause):
 
 
 def test_enrolment_needs_consent_and_a_name(registry):
-    for person, consent, cause in (("New", False, "consent"), ("  ", True, "name")):
+    for person, consent, cause in (("New", False, "consent"), ("", True, "name")):
         with pytest.raises(EchoslideError, match=cause):
-            registry.enrol(person, *scanned(5), consent, BY)
+            registry.enrol(Patient(person), *scanned(5), consent, BY)
     assert len(registry.snapshot().entries) == 4
 
 
 def test_duplicates_are_pointed_out(registry):
-    assert "same image" in registry.enrol("New", *scanned(0), True, BY).warnings[0]
-    assert "matches Person 2" in registry.enrol("Other", *scanned(2, 1), True, BY).warnings[0]
-    again = registry.enrol(" person  3", *scanned(3, 1), True, BY)
+    assert "same image" in registry.enrol(Patient("New"), *scanned(0), True, BY).warnings[0]
+    assert "matches Person 2" in registry.enrol(Patient("Other"), *scanned(2, 1), True, BY).warnings[0]
+    again = registry.enrol(registry.patient_called(" person  3"), *scanned(3, 1), True, BY)
     assert (again.person, again.scans) == ("Person 3", 2)
 
 
@@ -116,7 +124,7 @@ def test_old_templates_are_rebuilt_from_their_pictures(monkeypatch):
     lobe, template = scanned(0)
     with monkeypatch.context() as older:
         older.setattr(registry_module, "FEATURE_VERSION", 0)
-        Registry(Store.at()).enrol("Early", lobe, replace(template, signature=np.zeros(3)), True, BY)
+        Registry(Store.at()).enrol(Patient("Early"), lobe, replace(template, signature=np.zeros(3)), True, BY)
     assert Registry(Store.at()).snapshot().gallery.signatures[0] == pytest.approx(template.signature)
 
 
@@ -125,3 +133,12 @@ def test_another_process_sees_an_erasure(registry):
     assert len(other.snapshot().entries) == 4
     assert forget(registry.store, "person 0", User.local())["scans_erased"] == 1
     assert "Person 0" not in other.snapshot().gallery.people
+
+
+def test_two_people_of_one_name_are_told_apart(database):
+    registry = Registry(Store.at())
+    namesakes = [Patient("Simulated person", number) for number in ("1", "2")]
+    assert [registry.enrol(patient, *scanned(n), True, BY).scans for n, patient in enumerate(namesakes)] == [1, 1]
+    assert [registry.verify(patient, probe(1), BY).decision for patient in namesakes] == ["no_match", "match"]
+    forget(registry.store, "2", User.local())
+    assert registry.snapshot().gallery.people == ["Simulated person, ID 1"]

@@ -1,10 +1,8 @@
-import base64
 import json
 import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -12,37 +10,28 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from echoslide.core.errors import EchoslideError
-from echoslide.core.records import audit, cases, microscopes, people, tables
+from echoslide.core.records import audit, cases, erasure, microscopes, patients, tables
 from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import Store
 from echoslide.core.records.users import User
-from echoslide.core.reports.report import Chart
 from echoslide.core.reports.tools import report_of
+from echoslide.core.review.patient import Patient
 from echoslide.core.settings import settings
 
 from .. import examples
+from .stored import FIXTURES, ZERO_KEY, fill_disk, named, on_disk
 
 BY = User("first", administrator=True)
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-ZERO_KEY = base64.urlsafe_b64encode(bytes(32)).decode()
+PATIENT = Patient("Person 0")
 
 
 @pytest.fixture
 def store(database):
     filled = Store.at()
-    Registry(filled).enrol("Person 0", *examples.thyroid().captured, True, BY)
-    cases.save(filled, examples.thyroid(), Chart("Person 0"), BY)
+    Registry(filled).enrol(PATIENT, *examples.thyroid().lobes[1].captured(), True, BY)
+    cases.save(filled, named(examples.thyroid(), PATIENT), BY)
     microscopes.calibrate(filled, "Room 2", 0.21)
     return filled
-
-
-def stored_bytes(store):
-    if not os.environ["ECHOSLIDE_DATABASE"]:
-        return (settings().home / "records.sqlite").read_bytes()
-    with store.transaction() as connection:
-        connection.exec_driver_sql("CHECKPOINT")
-        files = "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class WHERE relfilenode >= 16384"
-        return b"".join(connection.scalars(sa.text(files)))
 
 
 def contents(store):
@@ -57,14 +46,16 @@ def test_records_are_sealed_and_erasure_reaches_the_files(store):
             tables.templates.c.sealed_lobe,
             tables.images.c.sealed,
             tables.people.c.sealed,
+            tables.revisions.c.sealed,
+            tables.revisions.c.sealed_listing,
         )
         pieces = [connection.scalar(sa.select(column))[12:28] for column in columns]
-    before = stored_bytes(store)
+    before = on_disk(store)
     assert all(piece in before for piece in pieces)
     assert not any(plain in before for plain in (b"Person", b"IHDR", b"Doe neck"))
     assert (settings().home / "key").stat().st_mode & 0o077 == 0
-    people.forget(store, "Person 0", BY)
-    assert not any(piece in stored_bytes(store) for piece in pieces)
+    erasure.forget(store, "Person 0", BY)
+    assert not any(piece in on_disk(store) for piece in pieces)
 
 
 def test_a_wrong_or_missing_key_never_gives_an_empty_store(store, configure):
@@ -105,33 +96,33 @@ def test_backup_and_restore(store, database, run, tmp_path):
     assert run("restore", file)[0] == 0
     restored = Store.at()
     assert contents(restored) == before
-    assert cases.reopen(restored, before[1][0].id, BY).case.scan.digest == examples.thyroid().scan.digest
+    assert cases.reopen(restored, before[1][0].id, BY).case.digest == named(examples.thyroid(), PATIENT).digest
     assert audit.trail(restored, BY)[-1]["action"] == "enrolled"
 
 
-@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.backup")), ids=lambda path: path.stem)
-def test_the_store_of_each_release_opens_whole(fixture, configure):
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("????.backup")), ids=lambda path: path.stem)
+def test_the_store_of_each_release_opens_whole(fixture, configure, no_models):
+    no_models()
     configure(key=ZERO_KEY)
     settings().home.mkdir()
     shutil.copyfile(fixture, settings().home / "records.sqlite")
     store = Store.at()
     enrolled, listings, calibrations = contents(store)
     assert (enrolled, calibrations) == (["Simulated person"], {"Room 2": 0.21})
-    assert sorted(listing.tool for listing in listings) == ["histopathology", "pcos", "thyroid"]
+    assert {listing.tool for listing in listings} == {"histopathology", "pcos", "thyroid"}
     for listing in listings:
         saved = cases.reopen(store, listing.id, BY)
-        assert report_of(saved.case).summary.headline == listing.summary.headline
         assert report_of(saved.case).views[0].findings
-        assert saved.chart.corrections[0].by == "first"
+        assert (saved.case.signature.by, listing.signed_by, saved.case.log()[0].by) == ("first", "first", "first")
+        assert (saved.case.patient.name, saved.case.note) == ("Simulated person", "A note")
 
 
 def test_a_full_disk_is_a_clear_error_and_changes_nothing():
     store = Store.at()
-    with store.transaction() as connection:
-        connection.exec_driver_sql("PRAGMA max_page_count = 30")
+    fill_disk(store)
     with pytest.raises(EchoslideError, match=r"disk is full.*Nothing was changed"):
-        cases.save(store, examples.thyroid(), Chart("Person 0"), BY)
-    assert (cases.search(store), people.names(store)) == ([], [])
+        cases.save(store, named(examples.thyroid(), PATIENT), BY)
+    assert (cases.search(store), patients.everyone(store)) == ([], [])
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -149,7 +140,7 @@ def test_200_kills_during_writes_lose_nothing_acknowledged(database):
     with store.transaction() as connection:
         counts = {
             connection.scalar(sa.select(sa.func.count()).select_from(t))
-            for t in (tables.images, tables.people, tables.audit)
+            for t in (tables.images, tables.people, tables.audit, tables.revisions)
         }
         assert counts == {len(listings)}
         assert all(

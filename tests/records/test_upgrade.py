@@ -13,7 +13,7 @@ from echoslide.core.contour.fit import Seed
 from echoslide.core.errors import EchoslideError
 from echoslide.core.ovary.case import OVARIES
 from echoslide.core.records import audit, backup, cases, erasure, microscopes, patients, tables, upgrades
-from echoslide.core.records.codec import Unreadable
+from echoslide.core.records.codec import Unreadable, decode, encode
 from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import Store
 from echoslide.core.reports.report import Chart
@@ -22,7 +22,19 @@ from echoslide.core.review.edits import Redact
 from echoslide.core.review.patient import Patient
 from echoslide.core.settings import settings
 
-from .stored import ADMINISTRATOR, FIRST, FIXTURES, SECOND, ZERO_KEY, copy_of, documents, noted, put_in_place, rows
+from .stored import (
+    ADMINISTRATOR,
+    FIRST,
+    FIXTURES,
+    SECOND,
+    ZERO_KEY,
+    copy_of,
+    documents,
+    noted,
+    on_disk,
+    put_in_place,
+    rows,
+)
 
 FIXTURE = FIXTURES / "0001-states.backup"
 SAID = json.loads(FIXTURE.with_suffix(".json").read_text(encoding="utf-8"))
@@ -144,7 +156,10 @@ def test_an_old_person_is_erased_with_all_that_was_filed_under_any_spelling(data
     put_in_place(FIXTURE)
     store = Store.at()
     theirs = [said for said in SAID["cases"].values() if said["listing"]["person"] == "Simulated person A"]
+    pieces = [row[-1][12:28] for row in rows(store, tables.revisions) if row[0] == theirs[0]["listing"]["id"]]
+    assert pieces[0] in on_disk(store)
     erased = erasure.forget(store, "SIMULATED person a", ADMINISTRATOR)
+    assert pieces[0] not in on_disk(store)
     assert erased == {"scans_erased": 1, "cases_erased": len(theirs), "drafts_erased": 0}
     assert len(rows(store, tables.revisions)) == len(SAID["cases"]) - len(theirs)
     assert "Simulated person A" not in {entry["person"] for entry in audit.trail(store, ADMINISTRATOR)}
@@ -224,6 +239,17 @@ def test_findings_that_are_not_those_recorded_are_refused(old, name, harm):
     harm(document["case"])
     with pytest.raises(Unreadable, match="do not give what was recorded"):
         upgrades.open_document(document, listing, pixels)
+
+
+@pytest.mark.xfail(strict=True, raises=Unreadable, reason="Follicles of one proposal displace each other.")
+def test_two_added_follicles_that_lie_on_each_other_both_come_through(old):
+    """Two clicks beside one dark patch could each trace it, and both were counted."""
+    listing, document, pixels = stored(old, "pcos: a follicle added where one was removed")
+    follicles, rows_of_listing = first_section(document["case"])["follicles"], listing["summary"]["measurements"]
+    follicles.append({"outline": encode(decode(follicles[-1]["outline"], np.ndarray) + 0.5), "added": True})
+    rows_of_listing["First ovary: section"] = f"{len(follicles)} follicles, sizes unknown"
+    section = upgrades.open_document(document, listing, pixels).sections[1]
+    assert [follicle.added for follicle in section.follicles] == [each["added"] for each in follicles]
 
 
 def test_rewording_a_report_does_not_shut_an_old_case(old, monkeypatch):

@@ -72,11 +72,12 @@ def _histology(headline: str, rows: dict[str, str], pictures: int) -> Figures:
         ("", "mitotic_score"): _number(headline, r"score (\d)$"),
         ("", "mitoses"): int(count[1]),
         ("", "unreviewed"): int(count[1]) - int(count[2]),
-        ("", "near_misses"): _number(rows.get("Near misses not reviewed", "")),
         ("", "tissue"): _number(rows.get("Tissue counted", "")),
         ("", "invasive"): rows.get("Confirmed as invasive tumour") == "yes",
         ("", "grade"): _number(rows.get("Nottingham grade", "")),
     }
+    if near_misses := rows.get("Near misses not reviewed"):  # the earliest listings do not give them
+        figures["", "near_misses"] = _number(near_misses)
     for field in (f"Field {number}" for number in range(1, pictures + 1)):
         figures[field, "tissue_score"] = _number(rows.get(f"{field}: experimental tissue score", ""))
     return figures

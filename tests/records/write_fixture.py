@@ -1,22 +1,112 @@
-"""Writes today's format of the records to `fixtures/`, from simulated cases. Run it once for each new format."""
+"""Writes today's format of the records to `fixtures/`, from simulated cases. Run it once for each new format.
 
-from pathlib import Path
+Between them the cases hold every kind of edit and of proposal. What they measured goes in a JSON file beside them.
+"""
 
-from echoslide.core.records import cases, microscopes
+import json
+from dataclasses import asdict, replace
+from datetime import date
+
+import numpy as np
+
+from echoslide.core.contour.fit import as_hints
+from echoslide.core.histology import edits as histology
+from echoslide.core.imaging import geometry
+from echoslide.core.imaging.scan import Panes, Scale
+from echoslide.core.ovary import edits as ovary
+from echoslide.core.ovary.case import OVARIES, VIEWS, Picture
+from echoslide.core.records import cases, drafts, microscopes
 from echoslide.core.records.key import Key
+from echoslide.core.records.open_case import OpenCase
 from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import REVISION, Store
-from echoslide.core.records.users import User, now
-from echoslide.core.reports.report import Chart, Correction
+from echoslide.core.review import edits as common
+from echoslide.core.review.patient import Patient
+from echoslide.core.thyroid import edits as thyroid
 
 from .. import examples
+from .stored import FIRST, FIXTURES, SECOND, noted
+
+PATIENT = Patient("Simulated person")
+
+
+def each_decided(case, *edits):
+    for edit in edits:
+        case = case.decided(edit, by=FIRST.name)
+    return case
+
+
+def ovary_case():
+    case = examples.ovary()
+    picture = case.pictures[1]
+    case = each_decided(case, picture.set_seeds(as_hints(geometry.resample(case.sections[1].outline, 6))))
+    case = each_decided(case, *case.follicle_clicked(case.pictures[1], case.sections[1].follicles[0].centre))
+    case = case.added(Picture.read(examples.ovary_scan()), FIRST.name)
+    return each_decided(
+        case,
+        ovary.SetView(2, VIEWS[2]),
+        *case.judge_mass(case.pictures[2], True),
+        case.confirm_sizes(case.pictures[1]),
+        ovary.SetWholeCount(OVARIES[0], 21),
+        ovary.SetYearsSinceMenarche(12.5),
+        ovary.ChooseGuideline("rotterdam"),
+    )
+
+
+def histology_case():
+    case = examples.histology()
+    return each_decided(
+        case,
+        case.judge(case.pictures[1], np.array([15.0, 15.0]), True),
+        histology.ChooseDetector("imfrcnn"),
+        histology.ChooseDetector("fast"),
+        histology.SetThreshold("fast", 0.6),
+        histology.SetGradePart("tubules", 2),
+        histology.ReportTissueScore(1, 0.5, "uncertain"),
+        case.confirm_invasive(True),
+    )
+
+
+def thyroid_case():
+    case = examples.thyroid()
+    still = case.pictures[1].still
+    corner = still.pixels[:64, :64]
+    panes = Panes(32, Scale.square(0.1, "DICOM ultrasound region"), Scale.square(0.2, "DICOM ultrasound region"))
+    frames = [corner, corner[::-1]]
+    clip = replace(still, pixels=corner, frame_count=2, frames=lambda first: iter(frames[first:]), panes=panes)
+    case = each_decided(case.added(clip, FIRST.name), common.ChooseFrame(2, 1), common.ChoosePane(2, "left"))
+    return each_decided(
+        case,
+        case.pictures[2].set_seeds(as_hints(np.array([[9.0, 9], [9.2, 9], [9.4, 9]]))),
+        common.RemovePicture(2),
+        case.pictures[1].set_scale(Scale.square(0.11, "a typed value")),
+        thyroid.SetPlane(1, "transverse"),
+        thyroid.ChooseEdgeMap(1, "gvf"),
+    )
+
+
+def signed(case):
+    shared = common.SetPatient(PATIENT), common.SetExamDate(date(2026, 3, 1)), common.Redact(1, (0, 0, 9, 9), True)
+    case = noted(each_decided(case, *shared), "A note")
+    return case.undone(FIRST.name).redone(FIRST.name).signed(FIRST.name)
+
+
+def told(case):
+    return {"digest": case.digest, "measurements": [asdict(measurement) for measurement in case.measurements()]}
+
 
 if __name__ == "__main__":
-    path, by = Path(__file__).parents[1] / "fixtures" / f"{REVISION}.backup", User("first")
+    path, said = FIXTURES / f"{REVISION}.backup", {}
     path.touch(exist_ok=False)
     store = Store.in_file(path, lambda new: Key(bytes(32)))
-    Registry(store).enrol("Simulated person", *examples.thyroid().captured, True, by)
+    Registry(store).enrol(PATIENT, *examples.thyroid().lobes[1].captured(), True, FIRST)
     microscopes.calibrate(store, "Room 2", 0.21)
-    chart = Chart("Simulated person", "A note", by.name, ((0, 0, 9, 9),), (Correction(now(), by.name, "A change"),))
-    for make in examples.EACH:
-        cases.save(store, make(), chart, by)
+    for make in (ovary_case, histology_case, thyroid_case):
+        case = signed(make())
+        said[(listing := cases.save(store, case, FIRST)).id] = told(case)
+    opened = OpenCase.of_saved(store, SECOND, listing.id)
+    opened.change(lambda case: noted(case, "Not saved"))
+    opened.keep_draft()
+    assert drafts.search(store, SECOND)
+    content = {"cases": said, "draft": opened.draft.id}
+    path.with_suffix(".json").write_text(json.dumps(content) + "\n", encoding="utf-8")

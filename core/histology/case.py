@@ -1,6 +1,7 @@
 """A histopathology case: its fields, and the pathologist's review of them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -29,7 +30,7 @@ from .edits import (
     SetThreshold,
 )
 from .field import Field
-from .verdicts import judged
+from .verdicts import judged, verdicts_by_figure
 
 
 class HistologyCase(Study):
@@ -104,23 +105,30 @@ class HistologyCase(Study):
 
     def set_scale(self, picture: CasePicture, scale: Scale | None) -> list[SetScale]:
         """A scale goes to this picture, and to those of its size that have none."""
-        size = picture.still.pixels.shape
-        alike = [other for other in self.pictures.values() if not other.scan.scale and other.still.pixels.shape == size]
-        takers = {other.number: other for other in [picture, *alike]} if scale else {picture.number: picture}
-        return [taker.set_scale(scale) for taker in takers.values()]
+        edits = [picture.set_scale(scale)]
+        for other in self.pictures.values():
+            alike = other.number != picture.number and other.still.pixels.shape == picture.still.pixels.shape
+            if scale and alike and not other.scan.scale:
+                edits.append(other.set_scale(scale))
+        return edits
 
     def judge(self, picture: CasePicture, point: np.ndarray, accepted: bool) -> JudgeFigure:
         """A verdict on the candidate at a point or, if there is none, on a figure that was missed."""
         field = self.fields[picture.number]
-        if (index := field.figure_at(point)) is not None:
-            centre, outline = field.figures[index].centre, field.figures[index].outline
-        else:
-            centre, outline = point, chromatin_outline(field.scan.pixels, point, field.um_per_px)
-        return JudgeFigure(picture.number, centre, field.reach_px, outline, accepted)
+        index = field.figure_at(point)
+        if index is None:
+            outline = chromatin_outline(field.scan.pixels, point, field.um_per_px)
+            return JudgeFigure(picture.number, point, field.reach_px, outline, accepted)
+        candidates = self.proposals[self._question(picture)].figures
+        if earlier := verdicts_by_figure(candidates, picture.each(JudgeFigure)).get(index):
+            return replace(earlier, accepted=accepted)
+        figure = field.figures[index]
+        return JudgeFigure(picture.number, figure.centre, field.reach_px, figure.outline, accepted)
 
     def unfinished(self) -> str | None:
-        for number in self.pictures.keys() - self.fields.keys():
-            return f"Field {number} has no scale, and is not counted. Give it one, or remove it."
+        for number in self.pictures:
+            if number not in self.fields:
+                return f"Field {number} has no scale, and is not counted. Give it one, or remove it."
         return super().unfinished()
 
     def findings_in(self, picture: CasePicture) -> list[Finding]:

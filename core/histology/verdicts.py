@@ -11,30 +11,30 @@ from .edits import JudgeFigure
 
 
 def judged(figures: tuple[Figure, ...], edits: Sequence[JudgeFigure]) -> tuple[Figure, ...]:
-    """Each verdict goes to the nearest candidate within its reach. One with no candidate is a figure of its own."""
-    verdicts = _last_at_each_place(edits)
+    """The candidates with their verdicts and, after them, a figure for each verdict that has no candidate."""
+    result = list(figures)
+    for index, verdict in sorted(verdicts_by_figure(figures, edits).items()):
+        if index < len(figures):
+            result[index] = replace(figures[index], accepted=verdict.accepted)
+        else:
+            result.append(Figure(verdict.centre, None, verdict.outline, verdict.accepted))
+    return tuple(result)
+
+
+def verdicts_by_figure(figures: tuple[Figure, ...], edits: Sequence[JudgeFigure]) -> dict[int, JudgeFigure]:
+    """By index into what `judged` gives. Each goes to the nearest free candidate within its reach.
+
+    A verdict replaces only one at the very same place, so that judging a figure never costs its neighbour's.
+    """
+    verdicts = list({tuple(edit.centre.tolist()): edit for edit in edits}.values())
     if not verdicts:
-        return figures
+        return {}
     apart = geometry.distances(np.array([verdict.centre for verdict in verdicts]), centres(figures))
     within_reach = apart < np.array([verdict.reach_px for verdict in verdicts])[:, None]
-    result, unplaced = list(figures), dict(enumerate(verdicts))
-    for row, column in sorted(np.argwhere(within_reach).tolist(), key=lambda pair: apart[*pair]):
-        if row in unplaced and result[column].accepted is None:
-            result[column] = replace(figures[column], accepted=unplaced.pop(row).accepted)
-    return (*result, *(Figure(own.centre, None, own.outline, own.accepted) for own in unplaced.values()))
-
-
-def _last_at_each_place(edits: Sequence[JudgeFigure]) -> list[JudgeFigure]:
-    """In the order in which the places were first judged."""
-    kept: list[JudgeFigure] = []
-    places = np.empty((len(edits), 2))
-    for edit in edits:
-        apart = np.hypot(*(places[: len(kept)] - edit.centre).T)
-        if apart.min(initial=np.inf) < edit.reach_px:
-            place = int(apart.argmin())
-            kept[place] = edit
-        else:
-            place = len(kept)
-            kept.append(edit)
-        places[place] = edit.centre
-    return kept
+    nearest_first = np.argsort(apart[within_reach], kind="stable")
+    placed: dict[int, JudgeFigure] = {}
+    unplaced = dict(enumerate(verdicts))
+    for verdict_index, figure_index in np.argwhere(within_reach)[nearest_first].tolist():
+        if verdict_index in unplaced and figure_index not in placed:
+            placed[figure_index] = unplaced.pop(verdict_index)
+    return placed | dict(enumerate(unplaced.values(), len(figures)))

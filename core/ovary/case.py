@@ -29,7 +29,6 @@ from .edits import (
     SetWholeCount,
     SetYearsSinceMenarche,
 )
-from .follicles import follicle_at
 from .morphology import Conclusion, Edition, Findings, History, assess, volume_ml
 from .section import OvaryProposal, Section, SectionProposal, propose_from_seeds, propose_section, sweep
 
@@ -59,7 +58,9 @@ class Picture:
 
     def _worth(self) -> tuple[bool, bool, int]:
         ovary = self.proposal.automatic.ovary
-        return ovary is not None, ovary is not None and not ovary.mass, len(self.proposal.automatic.follicles)
+        if ovary is None:
+            return False, False, 0
+        return True, not ovary.mass, len(self.proposal.automatic.follicles)
 
 
 class Case(Study):
@@ -130,7 +131,7 @@ class Case(Study):
                 return mark(earlier.outline, True, earlier.proposed)
         if not near_ovary:
             return []
-        return mark(follicle_at(picture.still.grey, section.outline, point, section.follicles).outline, True, False)
+        return mark(corrections.added_follicle(section, point).outline, True, False)
 
     def judge_mass(self, picture: CasePicture, mass: bool) -> list[JudgeMass]:
         outline = self.sections[picture.number].outline
@@ -195,8 +196,13 @@ class Case(Study):
         planes = [section.diameters_mm for section in self._planes(ovary) if section.diameters_mm]
         if len(planes) < 2:
             return None
-        _, shared = min((abs(first - second), index) for first in planes[0] for index, second in enumerate(planes[1]))
-        return (*planes[0], planes[1][1 - shared])
+        first_plane, second_plane = planes
+
+        def gap_to_first_plane(mm: float) -> float:
+            return min(abs(mm - side) for side in first_plane)
+
+        _shared, third = sorted(second_plane, key=gap_to_first_plane)
+        return (*first_plane, third)
 
     def findings(self, ovary: str) -> Findings | None:
         """The richer plane gives the count. A mass or a dominant follicle in either one counts."""
@@ -224,10 +230,14 @@ class Case(Study):
     def findings_in(self, picture: CasePicture) -> list[Finding]:
         section, found = self.sections[picture.number], []
         for follicle, size_mm in zip(section.follicles, section.sizes_mm, strict=True):
-            values = {"diameter_px": follicle.diameter_px} | ({"diameter_mm": size_mm} if size_mm else {})
+            values = {"diameter_px": follicle.diameter_px}
+            if size_mm:
+                values["diameter_mm"] = size_mm
             found.append(Finding("follicle", follicle.outline, values, "person" if follicle.added else "model"))
         if section.outline is not None:
-            sides = dict(zip(("length_mm", "width_mm"), section.diameters_mm or (), strict=False))
+            sides = {}
+            if section.diameters_mm:
+                sides["length_mm"], sides["width_mm"] = section.diameters_mm
             found.append(Finding("mass" if section.mass else "ovary", section.outline, sides))
         return found
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..imaging import geometry
 from ..review.pictures import CasePicture
 from .edits import ConfirmSizes, JudgeMass, MarkFollicle
-from .follicles import Follicle
+from .follicles import Follicle, follicle_at
 from .section import OvaryProposal, Section, SectionProposal
 
 _SAME_OVARY_DICE = 0.7
@@ -32,9 +32,11 @@ def corrected(picture: CasePicture, asked: str, proposals: Mapping[str, Any]) ->
     reviewed = [ovary_of(proposals[name]) for name in dict.fromkeys(mark.seen_with for mark in marks)]
     follicles = _proposed_follicles(proposal, reviewed)
     for mark in marks:
-        follicles = [follicle for follicle in follicles if not same_follicle(follicle.outline, mark.outline)]
-        if mark.present and (mark.seen_with == asked or within(outline, mark.outline.mean(axis=0), _MARKED_RIM)):
-            follicles.append(Follicle(mark.outline, added=not mark.proposed))
+        marked = Follicle(mark.outline, added=not mark.proposed)
+        follicles = [follicle for follicle in follicles if not same_follicle(follicle, marked)]
+        in_this_ovary = picture.shows(marked.centre) and within(outline, marked.centre, _MARKED_RIM)
+        if mark.present and (mark.seen_with == asked or in_this_ovary):
+            follicles.append(marked)
     return Section(picture.scan, outline, mass, tuple(follicles), _sizes_confirmed(picture, follicles))
 
 
@@ -43,12 +45,25 @@ def within(outline: np.ndarray, point: np.ndarray, rim: float) -> bool:
     return bool(geometry.depth_inside(outline, point) > -rim * np.ptp(outline, axis=0).max())
 
 
-def same_follicle(first: np.ndarray, second: np.ndarray) -> bool:
-    """Whether either outline holds the other's centre."""
-    one, other = first.mean(axis=0), second.mean(axis=0)
-    if np.allclose(one, other):  # a crescent does not hold its own
+def same_follicle(first: Follicle, second: Follicle) -> bool:
+    """Whether either holds the other's centre. One that was added may lie across a neighbour, so then it takes both."""
+    if np.allclose(first.centre, second.centre):  # a crescent does not hold its own
         return True
-    return geometry.depth_inside(first, other) >= 0 or geometry.depth_inside(second, one) >= 0
+    holds = _holds(first, second.centre), _holds(second, first.centre)
+    return all(holds) if first.added or second.added else any(holds)
+
+
+def _holds(follicle: Follicle, point: np.ndarray) -> bool:
+    return geometry.depth_inside(follicle.outline, point) >= 0
+
+
+def added_follicle(section: Section, point: np.ndarray) -> Follicle:
+    """The follicle that a click on no other adds. It lies under the click, so that a second click removes it."""
+    assert section.outline is not None
+    traced = follicle_at(section.scan.grey, section.outline, point, section.follicles)
+    if _holds(traced, point) and not any(same_follicle(traced, other) for other in section.follicles):
+        return traced
+    return Follicle(geometry.ellipse(point, np.full(2, traced.diameter_px / 2), count=32), added=True)
 
 
 def _proposed_follicles(proposal: OvaryProposal, reviewed: Sequence[OvaryProposal]) -> list[Follicle]:
@@ -63,13 +78,11 @@ def _proposed_follicles(proposal: OvaryProposal, reviewed: Sequence[OvaryProposa
     for source in dict.fromkeys([*reviewed, proposal]):
         if source.ovary is None or _overlap(source.ovary.outline, outline) < _SAME_OVARY_DICE:
             continue
-        follicles += [
-            follicle
-            for follicle in source.follicles
-            if (source is proposal or within(outline, follicle.centre, _PROPOSED_RIM))
-            and not any(within(earlier, follicle.centre, _PROPOSED_RIM) for earlier in covered)
-            and not any(same_follicle(follicle.outline, kept.outline) for kept in follicles)
-        ]
+        for follicle in source.follicles:
+            inside = source is proposal or within(outline, follicle.centre, _PROPOSED_RIM)
+            on_new_ground = not any(within(earlier, follicle.centre, _PROPOSED_RIM) for earlier in covered)
+            if inside and on_new_ground and not any(same_follicle(follicle, kept) for kept in follicles):
+                follicles.append(follicle)
         covered.append(source.ovary.outline)
     return follicles
 
@@ -91,11 +104,16 @@ def _mass(picture: CasePicture, proposal: OvaryProposal) -> bool:
     """A mass is there on every frame and under any outline. "No mass" covers only what she looked at."""
     mass = proposal.ovary is not None and proposal.ovary.mass
     for verdict in picture.each(JudgeMass):
-        if verdict.mass:
-            mass = mass or picture.shows(verdict.at)
-        elif proposal.ovary and verdict.frame == picture.frame:
-            mass = mass and geometry.depth_inside(_hull(proposal.ovary.outline), verdict.at) < 0
+        applies = picture.shows(verdict.at) if verdict.mass else _is_about(verdict, picture.frame, proposal)
+        if applies:
+            mass = verdict.mass
     return mass
+
+
+def _is_about(verdict: JudgeMass, frame: int, proposal: OvaryProposal) -> bool:
+    if proposal.ovary is None or verdict.frame != frame:
+        return False
+    return geometry.depth_inside(_hull(proposal.ovary.outline), verdict.at) >= 0
 
 
 def _sizes_confirmed(picture: CasePicture, follicles: Sequence[Follicle]) -> bool:
@@ -104,7 +122,8 @@ def _sizes_confirmed(picture: CasePicture, follicles: Sequence[Follicle]) -> boo
     if not vouched:
         return False
     centres = np.concatenate(vouched)
-    return all(
-        follicle.added or (np.hypot(*(centres - follicle.centre).T) <= follicle.diameter_px / 2).any()
-        for follicle in follicles
-    )
+    for follicle in follicles:
+        nearest_px = geometry.distances(centres, follicle.centre[None]).min(initial=np.inf)
+        if not follicle.added and nearest_px > follicle.diameter_px / 2:
+            return False
+    return True

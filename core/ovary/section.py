@@ -1,6 +1,7 @@
 """One section of one ovary: what the models propose, and the findings once they are corrected."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -115,7 +116,7 @@ def sweep(scan: Scan) -> Iterator[tuple[int, Scan]]:
     if not scan.frames:
         yield 0, scan
         return
-    step = -(-scan.frame_count // _MOST_FRAMES_READ)
+    step = math.ceil(scan.frame_count / _MOST_FRAMES_READ)
     for index, pixels in itertools.islice(enumerate(scan.frames(0)), 0, None, step):
         if np.ptp(pixels) > _BLANK_RANGE:
             yield index, replace(scan, pixels=pixels)

@@ -33,7 +33,8 @@ class View:
     def visible(self) -> np.ndarray:
         """A copy of the pixels with the redactions blacked out. No export takes pixels from anywhere else."""
         pixels = self.scan.pixels.copy()
-        for left, top, right, bottom in self.redactions:
+        for box in self.redactions:
+            left, top, right, bottom = np.maximum(box, 0)  # a slice would count a negative bound from the far side
             pixels[top:bottom, left:right] = 0
         return pixels
 

@@ -34,8 +34,12 @@ class Patient:
     @property
     def label(self) -> str:
         """All that is known, on one line."""
-        parts = [self.name, self.id and f"ID {self.id}", self.birth_date and f"born {self.birth_date}"]
-        return ", ".join(part for part in parts if part)
+        parts = [self.name] if self.name else []
+        if self.id:
+            parts.append(f"ID {self.id}")
+        if self.birth_date:
+            parts.append(f"born {self.birth_date}")
+        return ", ".join(parts)
 
     def contradicts(self, other: "Patient") -> bool:
         """Whether a detail that both give differs by more than its capitals."""

@@ -12,6 +12,7 @@ from ..errors import EchoslideError
 from ..imaging.geometry import Point
 from ..imaging.scan import Box, Scale, Scan, Side
 from .edits import AddPicture, ChooseFrame, ChoosePane, PictureEdit, Redact, SetScale, SetSeeds
+from .proposals import FEWEST_SEEDS
 
 _Edit = TypeVar("_Edit", bound=PictureEdit)
 
@@ -76,7 +77,8 @@ class CasePicture:
         for edit in self.each(SetScale):
             if edit.pane is None and not panes_differ:
                 by_pane.clear()
-            by_pane[edit.pane] = last = edit.scale
+            by_pane[edit.pane] = edit.scale
+            last = edit.scale
         if self.pane in by_pane:
             return by_pane[self.pane]
         return None if panes_differ else by_pane.get(None, last)
@@ -84,6 +86,11 @@ class CasePicture:
     def shows(self, point: Point | np.ndarray) -> bool:
         """Whether a place lies in the chosen pane."""
         return self.pane in (None, self._side_of(point))
+
+    def shows_same_as(self, other: "CasePicture") -> bool:
+        """Whether both are of one frame, as when a file was added twice, and are not its two panes."""
+        same_frame = self.original.stills[self.frame].digest == other.original.stills[other.frame].digest
+        return same_frame and {self.pane, other.pane} != {"left", "right"}
 
     def _side_of(self, point: Point | np.ndarray) -> Side:
         return "left" if point[0] < self.original.scan.divide else "right"
@@ -102,8 +109,12 @@ class CasePicture:
             return True
         if self.pane is None:
             return not seeds or self._side_of(_middle(seeds)) == edit.pane
+        if edit.pane is not None:
+            return False
+        if not edit.seeds:
+            return True
         # Two points outline nothing yet, and may be the start of an outline on the other side.
-        return edit.pane is None and (not edit.seeds or (len(edit.seeds) >= 3 and self.shows(_middle(edit.seeds))))
+        return len(edit.seeds) >= FEWEST_SEEDS and self.shows(_middle(edit.seeds))
 
     @cached_property
     def redactions(self) -> tuple[Box, ...]:

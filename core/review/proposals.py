@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..contour.fit import Seed
+from ..imaging.geometry import Point
 
 FEWEST_SEEDS = 3
 
@@ -24,4 +25,8 @@ def question(task: str, digest: str, *given: object) -> str:
 
 def places(seeds: Sequence[Seed]) -> list[list[list[float] | None]]:
     """Seeds as plain values, for a question."""
-    return [[[float(x) for x in point] if point else None for point in (seed.hint, seed.pin)] for seed in seeds]
+    return [[_plain(seed.hint), _plain(seed.pin)] for seed in seeds]
+
+
+def _plain(point: Point | None) -> list[float] | None:
+    return None if point is None else [float(point[0]), float(point[1])]

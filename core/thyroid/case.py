@@ -97,11 +97,8 @@ class ThyroidCase(Study):
         return {number: self._lobe(picture) for number, picture in self.pictures.items()}
 
     def _lobe(self, picture: CasePicture) -> LobeScan:
-        side, plane, answer = (
-            picture.latest(SetSide),
-            picture.latest(SetPlane),
-            self.proposals.get(self._question(picture)),
-        )
+        side, plane = picture.latest(SetSide), picture.latest(SetPlane)
+        answer = self.proposals.get(self._question(picture))
         return LobeScan(
             picture,
             side.side if side else None,
@@ -115,8 +112,9 @@ class ThyroidCase(Study):
         usable = [
             lobe for lobe in self.lobes.values() if lobe.side == side and lobe.outline and lobe.picture.scan.scale
         ]
-        across, along = ([lobe for lobe in usable if lobe.plane == plane] for plane in ("transverse", "longitudinal"))
-        if len(across) != 1 or len(along) != 1 or across[0].picture.still.digest == along[0].picture.still.digest:
+        across = [lobe for lobe in usable if lobe.plane == "transverse"]
+        along = [lobe for lobe in usable if lobe.plane == "longitudinal"]
+        if len(across) != 1 or len(along) != 1 or across[0].picture.shows_same_as(along[0].picture):
             return None
         transverse, longitudinal = across[0].size, along[0].size
         assert transverse and longitudinal

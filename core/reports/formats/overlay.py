@@ -10,6 +10,7 @@ from ...imaging.scan import shrunk
 from ..report import View
 
 _SUBPIXEL_BITS = 4
+_PENS_MADE_FOR_PX = 900
 
 
 def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
@@ -17,9 +18,12 @@ def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
     pixels, size = view.visible(), np.array([view.scan.width, view.scan.height])
     if longest_px:
         extent = view.scan.scale.in_mm(size) if view.scan.scale else size
-        shape = np.maximum(np.round(extent * longest_px / extent.max()), 1).astype(int).tolist()
-        pixels = cv2.resize(shrunk(pixels, max(size.max() / longest_px, 1)), shape, interpolation=cv2.INTER_CUBIC)
-    zoom, weight = pixels.shape[1::-1] / size, np.clip(max(pixels.shape) / 900, 0.7, 2.5)
+        print_size = np.maximum(np.round(extent * longest_px / extent.max()), 1).astype(int).tolist()
+        pixels = shrunk(pixels, max(size.max() / longest_px, 1))
+        pixels = cv2.resize(pixels, print_size, interpolation=cv2.INTER_CUBIC)
+    height, width = pixels.shape[:2]
+    zoom = np.array([width, height]) / size
+    weight = np.clip(max(width, height) / _PENS_MADE_FOR_PX, 0.7, 2.5)
     for shape in view.shapes:
         if not PENS[shape.style].close_only:
             _draw(pixels, shape, (shape.points + 0.5) * zoom - 0.5, weight)
@@ -27,21 +31,27 @@ def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
 
 
 def _draw(pixels: np.ndarray, shape: Shape, points: np.ndarray, weight: float) -> None:
-    pen, whole = PENS[shape.style], np.concatenate([points, points[:1]])[None]
-    lines = whole
-    if pen.dash:
-        dashes = max(round(geometry.arc_lengths(points)[-1] / sum(pen.dash) / weight / 1.5), 4)
-        lines = geometry.resample(points, 4 * dashes).reshape(-1, 4, 2)[:, :3]
+    pen = PENS[shape.style]
+    closed = np.concatenate([points, points[:1]])[None]
     width, colour = max(round(pen.width * weight), 1), ImageColor.getrgb(pen.colour)
-    for ink, extra, parts in (((0, 0, 0), 1, whole), (colour, 0, lines)):
-        fixed = list((parts * 2**_SUBPIXEL_BITS).round().astype(np.int32))
-        cv2.polylines(pixels, fixed, False, ink, width + extra, cv2.LINE_AA, _SUBPIXEL_BITS)
+    _stroke(pixels, closed, (0, 0, 0), width + 1)
+    _stroke(pixels, _dashes(points, 1.5 * weight * sum(pen.dash)) if pen.dash else closed, colour, width)
     if shape.label:
-        (wide, tall), _ = cv2.getTextSize(shape.label, cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight, 1)
+        font, font_scale = cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight
+        (wide, tall), _ = cv2.getTextSize(shape.label, font, font_scale, 1)
         x, y = points.mean(axis=0) + (-wide / 2, tall / 2) if pen.centred else points.min(axis=0) + tall * 1.5
-        cv2.putText(
-            pixels, shape.label, (int(x), int(y)), cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight, colour, 1, cv2.LINE_AA
-        )
+        cv2.putText(pixels, shape.label, (int(x), int(y)), font, font_scale, colour, 1, cv2.LINE_AA)
+
+
+def _dashes(points: np.ndarray, period_px: float) -> np.ndarray:
+    """(dashes, 3, 2): of each four points round the outline, three make a dash."""
+    count = max(round(geometry.arc_lengths(points)[-1] / period_px), 4)
+    return geometry.resample(points, 4 * count).reshape(count, 4, 2)[:, :3]
+
+
+def _stroke(pixels: np.ndarray, lines: np.ndarray, colour: tuple[int, ...], width: int) -> None:
+    fixed_point = list((lines * 2**_SUBPIXEL_BITS).round().astype(np.int32))
+    cv2.polylines(pixels, fixed_point, False, colour, width, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
 def mask(view: View) -> np.ndarray:

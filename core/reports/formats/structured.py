@@ -71,14 +71,15 @@ def _group(view: View, number: int, finding: Finding) -> hd.sr.PlanarROIMeasurem
     frames = [view.frame + 1] if header["NumberOfFrames"] else None
     source = hd.sr.SourceImageForRegion(header["SOPClassUID"], header["SOPInstanceUID"], frames)
     closed = (np.concatenate([finding.outline, finding.outline[:1]]) + 0.5).clip(0, (view.scan.width, view.scan.height))
-    measured = [(*name.rpartition("_")[::2], value) for name, value in finding.values.items()]
+    measurements = []
+    for name_and_unit, value in finding.values.items():
+        name, _, unit = name_and_unit.rpartition("_")
+        if unit in _UNITS:
+            quantity = _QUANTITIES.get(name) or _own(name.capitalize())
+            measurements.append(hd.sr.Measurement(quantity, round(value, 2), _UNITS[unit]))
     return hd.sr.PlanarROIMeasurementsAndQualitativeEvaluations(
         hd.sr.TrackingIdentifier(hd.UID(), f"{view.title}, {finding.kind} {number}"),
         referenced_region=hd.sr.ImageRegion("POLYLINE", closed, source),
         finding_type=_own(finding.kind.replace("_", " ").capitalize()),
-        measurements=[
-            hd.sr.Measurement(_QUANTITIES.get(name) or _own(name.capitalize()), round(value, 2), _UNITS[unit])
-            for name, unit, value in measured
-            if unit in _UNITS
-        ],
+        measurements=measurements,
     )

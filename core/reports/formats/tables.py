@@ -13,6 +13,7 @@ from ...imaging.geometry.shapes import PENS, Finding, Style
 from ...review.decisions import LogLine
 from ..report import NOTICE, Chart, Report, View
 
+FINDING_COLUMNS = ["picture", "number", "kind", "decided_by", "x", "y"]  # that every finding has
 _STYLES: dict[str, Style] = {"follicle": "follicle", "mass": "mass", "mitotic": "mitotic", "non_mitotic": "lookalike"}
 
 
@@ -24,8 +25,11 @@ def identifiers(report: Report, chart: Chart) -> dict[str, str]:
         "DICOM patient": [" ".join(s.dicom.get(key, "") for key in ("PatientName", "PatientID")) for s in scans],
         "File": [scan.name for scan in scans],
     }
-    texts = {name: ", ".join(filter(None, dict.fromkeys(map(str.strip, parts)))) for name, parts in found.items()}
-    return {name: text for name, text in texts.items() if text}
+    texts = {}
+    for name, parts in found.items():
+        if distinct := dict.fromkeys(part.strip() for part in parts if part.strip()):
+            texts[name] = ", ".join(distinct)
+    return texts
 
 
 def _on_source(view: View, finding: Finding) -> np.ndarray:
@@ -34,7 +38,7 @@ def _on_source(view: View, finding: Finding) -> np.ndarray:
     return (finding.outline + 0.5) * shrink + (left, top) - 0.5
 
 
-def _rows(view: View) -> Iterator[dict[str, Any]]:
+def finding_rows(view: View) -> Iterator[dict[str, Any]]:
     for number, finding in enumerate(view.findings, 1):
         x, y = _on_source(view, finding).mean(axis=0).round(2).tolist()
         values = {name: round(value, 3) for name, value in finding.values.items()}
@@ -56,7 +60,7 @@ def as_json(report: Report, chart: Chart, named: bool) -> bytes:
             "frame": view.frame,
             "findings": [
                 row | {"outline": _on_source(view, finding).round(2).tolist()}
-                for row, finding in zip(_rows(view), view.findings, strict=True)
+                for row, finding in zip(finding_rows(view), view.findings, strict=True)
             ],
         }
         for view in report.views
@@ -70,12 +74,11 @@ def as_json(report: Report, chart: Chart, named: bool) -> bytes:
 
 
 def as_csv(report: Report, chart: Chart, named: bool) -> bytes:
-    rows = [
-        {"picture": view.title, **row} | ({"person": chart.person, "file": view.scan.name} if named else {})
-        for view in report.views
-        for row in _rows(view)
-    ]
-    return csv_text(rows, ["picture", "number", "kind", "decided_by", "x", "y"]).encode("utf-8-sig")
+    rows = []
+    for view in report.views:
+        whose = {"person": chart.person, "file": view.scan.name} if named else {}
+        rows += [{"picture": view.title, **row, **whose} for row in finding_rows(view)]
+    return csv_text(rows, FINDING_COLUMNS).encode("utf-8-sig")
 
 
 def csv_text(rows: list[dict[str, Any]], first_columns: list[str]) -> str:
@@ -84,7 +87,10 @@ def csv_text(rows: list[dict[str, Any]], first_columns: list[str]) -> str:
         return f"'{cell}" if formula else cell
 
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys([*first_columns, *(name for row in rows for name in row)])))
+    columns = dict.fromkeys(first_columns)
+    for row in rows:
+        columns |= dict.fromkeys(row)
+    writer = csv.DictWriter(text, list(columns))
     writer.writeheader()
     writer.writerows({name: as_text(cell) for name, cell in row.items()} for row in rows)
     return text.getvalue()

@@ -2,21 +2,20 @@
 
 import json
 
-import numpy as np
-
+from ...imaging.geometry.shapes import Finding
 from ...imaging.io.pictures import png
 from ..report import Report
 from .tables import csv_text
 
-_BOX = ("xmin", "ymin", "xmax", "ymax")
 _CLASSES = ("mitotic", "non_mitotic")
 
 
 def offered(report: Report) -> bool:
     """A mitosis that nobody confirmed is the model's guess, and must not come back to it as a label."""
-    findings = [finding for view in report.views for finding in view.findings if finding.decided_by == "person"]
-    guesses = any(f.kind == "mitotic" and f.decided_by == "model" for view in report.views for f in view.findings)
-    return report.tool == "histopathology" and bool(findings) and not guesses
+    findings = [finding for view in report.views for finding in view.findings]
+    reviewed = any(finding.decided_by == "person" for finding in findings)
+    guesses = any(finding.kind == "mitotic" and finding.decided_by == "model" for finding in findings)
+    return report.tool == "histopathology" and reviewed and not guesses
 
 
 def files(report: Report) -> dict[str, bytes]:
@@ -30,18 +29,30 @@ def files(report: Report) -> dict[str, bytes]:
             {"file": file, "split": "train", "group": group, "um_per_px": 1000 * view.scan.scale.mm_per_px[0]}
         )
         images.append({"id": number, "file_name": file, "width": view.scan.width, "height": view.scan.height})
-        for finding in (finding for finding in view.findings if finding.decided_by == "person"):
-            (left, top), (right, bottom) = (end(finding.outline, axis=0).round(1).tolist() for end in (np.min, np.max))
-            boxes.append(
-                {"file": file, "class": finding.kind, **dict(zip(_BOX, (left, top, right, bottom), strict=True))}
-            )
-            box = [left, top, right - left, bottom - top]
-            annotations.append(
-                {"id": len(boxes), "image_id": number, "category_id": _CLASSES.index(finding.kind) + 1, "bbox": box}
-                | {"area": box[2] * box[3], "iscrowd": 0, "segmentation": [finding.outline.round(1).ravel().tolist()]}
-            )
+        for finding in view.findings:
+            if finding.decided_by == "person":
+                boxes.append({"file": file, "class": finding.kind, **_box(finding)})
+                annotations.append({"id": len(boxes), "image_id": number, **_coco_annotation(finding)})
     categories = [{"id": number, "name": name} for number, name in enumerate(_CLASSES, 1)]
     made["manifest.csv"] = csv_text(manifest, []).encode()
-    made["boxes.csv"] = csv_text(boxes, ["file", "class", *_BOX]).encode()
+    made["boxes.csv"] = csv_text(boxes, ["file", "class"]).encode()
     made["coco.json"] = json.dumps({"images": images, "annotations": annotations, "categories": categories}).encode()
     return {f"histology/{group}_fields/{name}": content for name, content in made.items()}
+
+
+def _box(finding: Finding) -> dict[str, float]:
+    left, top = finding.outline.min(axis=0).round(1).tolist()
+    right, bottom = finding.outline.max(axis=0).round(1).tolist()
+    return {"xmin": left, "ymin": top, "xmax": right, "ymax": bottom}
+
+
+def _coco_annotation(finding: Finding) -> dict[str, object]:
+    left, top, right, bottom = _box(finding).values()
+    width, height = right - left, bottom - top
+    return {
+        "category_id": _CLASSES.index(finding.kind) + 1,
+        "bbox": [left, top, width, height],
+        "area": width * height,
+        "iscrowd": 0,
+        "segmentation": [finding.outline.round(1).ravel().tolist()],
+    }

@@ -28,8 +28,9 @@ _LIMITS = (
 def shapes(field: Field, threshold: float | None, current: int | None = None) -> list[Shape]:
     """`current` is the index of a figure to point at."""
     reach, drawn = np.full(2, _BOX_UM / field.um_per_px / 2), []
+    level = field.threshold if threshold is None else threshold
     for index, figure in enumerate(field.figures):
-        style: Style = "mitotic" if figure.kind(threshold or field.threshold) == "mitotic" else "lookalike"
+        style: Style = "mitotic" if figure.kind(level) == "mitotic" else "lookalike"
         drawn.append(Shape(box(figure.centre - reach, figure.centre + reach), style, "▼" if index == current else ""))
         drawn.append(Shape(figure.outline, "fine"))
     if spot := field.hot_spot(threshold):
@@ -60,6 +61,8 @@ def _summary(
     total: Count, found: Sequence[Detections], scales: Sequence[Scale | None], threshold: float | None
 ) -> Summary:
     headline, to_do = verdict(total)
+    if threshold is None and found:
+        threshold = found[0].threshold
     rows = {
         "Mitoses": f"{total.mitoses}, of which {total.mitoses - total.unreviewed} reviewed",
         "Near misses not reviewed": str(total.near_misses),
@@ -67,7 +70,7 @@ def _summary(
         "Per mm²": "none" if total.per_mm2 is None else f"{total.per_mm2:.1f}",
         "Blurred or inked, not assessed": f"{sum(each.tissue.not_assessed_mm2 for each in found):.3f} mm²",
         "Confirmed as invasive tumour": "yes" if total.invasive else "no",
-        "Threshold": f"{threshold or found[0].threshold:.2f}" if found else "none",
+        "Threshold": f"{threshold:.2f}" if found else "none",
         "Scale": "; ".join(dict.fromkeys(scale_text(scale, "µm") for scale in scales)),
     }
     versions = {name: version for each in found for name, version in each.versions.items()}

@@ -30,8 +30,12 @@ def shapes(section: Section) -> list[Shape]:
 
 def verdicts(case: Case) -> dict[str, str]:
     result = syndrome(case.history, case.conclusion().morphology)
-    words = {"met": "criteria met", "not_met": "criteria not met", "undetermined": "still needs "}
-    lines = {name: words[verdict.status] + ", ".join(verdict.needed) for name, verdict in result.verdicts.items()}
+    lines = {}
+    for name, verdict in result.verdicts.items():
+        if verdict.status == "undetermined":
+            lines[name] = f"still needs {', '.join(verdict.needed)}"
+        else:
+            lines[name] = "criteria met" if verdict.status == "met" else "criteria not met"
     if result.phenotypes:
         lines["Phenotype"] = " or ".join(result.phenotypes)
     return lines

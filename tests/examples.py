@@ -1,6 +1,7 @@
 """Small corrected cases of each kind, from the simulators. None has a patient, and each picture is number 1."""
 
 import functools
+import json
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from echoslide.core.histology.case import HistologyCase
 from echoslide.core.imaging.scan import Scale, Scan
 from echoslide.core.ovary.case import OVARIES, Case, Picture
 from echoslide.core.ovary.edits import DIAMETERS, AnswerHistory, SetDiameter
+from echoslide.core.records.documents import from_document, pixels_of, to_document
 from echoslide.core.samples import demo
 from echoslide.core.samples.tissue import simulate_tissue
 from echoslide.core.thyroid.case import ThyroidCase
@@ -60,3 +62,22 @@ def thyroid():
 
 
 EACH = (ovary, histology, thyroid)
+
+
+def split_clip(frames, scale=None):
+    """A clip of a split screen. Each frame is given as its left and its right pane."""
+    screens = [np.hstack(panes) for panes in frames]
+    return Scan(
+        "Doe clip.mp4",
+        screens[0],
+        scale,
+        simulated=True,
+        frame_count=len(screens),
+        frames=lambda first: iter(screens[first:]),
+    )
+
+
+def reopened(case):
+    """Through the stored document, with nothing shared with the case that was saved."""
+    pixels = {digest: array.copy() for digest, array in pixels_of(case).items()}
+    return from_document(json.loads(json.dumps(to_document(case))), pixels)

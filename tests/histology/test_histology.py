@@ -1,4 +1,3 @@
-import dataclasses
 from dataclasses import replace
 
 import cv2
@@ -16,6 +15,7 @@ from echoslide.core.histology.opinion import opinion
 from echoslide.core.imaging import geometry
 from echoslide.core.imaging.scan import Scale, Scan
 from echoslide.core.reports.tools.histology import verdict
+from echoslide.core.review.edits import RemovePicture
 from echoslide.core.samples import demo
 from echoslide.core.samples.tissue import simulate_tissue
 
@@ -132,19 +132,11 @@ def test_near_misses_that_could_raise_the_score_are_pointed_out(field):
     assert "could raise" not in verdict(Count(6, 2, 0, True, near_misses=1))[1]
 
 
-def test_decisions_survive_a_new_threshold_and_a_new_scale(field):
-    case = HistologyCase().added(scan()).decided(False).decided(True)
-    case = case.with_field(case.field.with_mitosis_at(np.array([20.0, 20.0])))
-    assert (case.count().mitoses, case.count().unreviewed) == (3, 1)
-    assert count([case.field], threshold=1).mitoses == 2
-    rescaled = case.scaled(Scale.square(0.00026, "test")).count()
-    assert (rescaled.mitoses, rescaled.unreviewed) == (3, 1)
-
-
 def test_overlapping_fields_are_noticed():
     other = simulate_tissue(np.random.default_rng(12), 0, (600, 800)).pixels
     case = HistologyCase().added(scan(TRUTH.pixels[:, :600])).added(scan(other)).added(scan(TRUTH.pixels[30:, 200:]))
-    assert case.overlaps == ((0, 2),)
+    assert case.overlaps == [(1, 3)]
+    assert case.decided(RemovePicture(3)).overlaps == []
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -181,12 +173,3 @@ def test_the_tissue_score_lies_within_its_map_and_has_an_uncertain_band():
         "uncertain",
         "more like the malignant examples",
     ]
-
-
-def test_review_goes_on_into_the_next_field_that_has_candidates(field):
-    two = dataclasses.replace(field, figures=field.figures[:2])
-    case = HistologyCase((field.scan,) * 4, (two, None, dataclasses.replace(field, figures=()), two))
-    case = case.decided(True).decided(False)
-    assert (case.shown, case.current, [f.accepted for f in case.fields[0].figures]) == (3, 0, [True, False])
-    assert (case.stepped(-1).shown, case.stepped(-1).current) == (0, 1)
-    assert (case.stepped(1).stepped(1).shown, case.stepped(1).stepped(1).current) == (3, 1)

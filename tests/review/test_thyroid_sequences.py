@@ -1,0 +1,103 @@
+import functools
+
+import pytest
+from hypothesis import strategies as st
+from hypothesis.stateful import precondition, rule
+
+from echoslide.core.imaging import geometry
+from echoslide.core.imaging.io.pictures import as_rgb
+from echoslide.core.imaging.scan import Scale
+from echoslide.core.samples.neck import simulate_neck
+from echoslide.core.thyroid.case import ThyroidCase
+from echoslide.core.thyroid.edits import ChooseEdgeMap, SetPlane, SetSide
+
+from ..examples import split_clip
+from .machine import FRAMES, PICK, SETTINGS, SIDES, MeantPicture, UltrasoundMachine
+
+PLANES = ("transverse", "longitudinal")
+
+
+@functools.cache
+def neck(frame, side):
+    return simulate_neck(7000, frame, left=side == "right")
+
+
+def lobe_on_screen(frame, side):
+    drawn = neck(frame, side)
+    return drawn.lobe + (drawn.grey.shape[1] * SIDES.index(side), 0)
+
+
+@functools.cache
+def clip(scale):
+    return split_clip([[as_rgb(neck(frame, side).grey) for side in SIDES] for frame in FRAMES], scale)
+
+
+class ThyroidMachine(UltrasoundMachine):
+    case_type = ThyroidCase
+    models = ("echoslide.core.thyroid.case.propose_outline",)
+    scales = [Scale.square(0.08, "a typed value"), Scale((0.1, 0.12), "a ruler"), None]
+
+    def with_scan(self, case, meant, choice, **how):
+        scan = clip(None if choice % 3 == 2 else Scale.square(0.1, "the file"))
+        meant.pictures[case.next_number] = MeantPicture(scan.scale)
+        return case.added(scan, **how)
+
+    def clicks_round(self, frame, side):
+        return geometry.resample(lobe_on_screen(frame, side), 8)
+
+    @precondition(lambda self: self.case.pictures)
+    @rule(pick=PICK, side=st.sampled_from([*SIDES, None]))
+    def set_side(self, pick, side):
+        number = self.picture(pick).number
+        self.decide(SetSide(number, side)).pictures[number].values["side"] = side
+
+    @precondition(lambda self: self.case.pictures)
+    @rule(pick=PICK, plane=st.sampled_from([*PLANES, None]))
+    def set_plane(self, pick, plane):
+        number = self.picture(pick).number
+        self.decide(SetPlane(number, plane)).pictures[number].values["plane"] = plane
+
+    @precondition(lambda self: self.case.pictures)
+    @rule(pick=PICK, edge_map=st.sampled_from(["learned", "gvf"]))
+    def choose_edge_map(self, pick, edge_map):
+        number = self.picture(pick).number
+        self.decide(ChooseEdgeMap(number, edge_map)).pictures[number].values["edge map"] = edge_map
+
+    @rule(side=st.sampled_from(SIDES))
+    def finish_each_picture(self, side):
+        """Left to chance, a case would seldom be fit to sign or have a volume."""
+        for pick in range(len(self.case.pictures)):
+            if not self.picture(pick).seeds:
+                self.outline(pick, side, "clicked")
+            self.set_side(pick, side)
+            self.set_plane(pick, [*PLANES, None][pick])
+
+    def check(self, case, meant):
+        for number, own in meant.pictures.items():
+            lobe, seeds = case.lobes[number], own.seeds.get((own.frame, own.pane))
+            assert (lobe.side, lobe.plane) == (own.values.get("side"), own.values.get("plane"))
+            assert (lobe.outline is not None) == bool(seeds)
+            if seeds:
+                side = "left" if seeds[0].at[0] < lobe.picture.scan.divide else "right"
+                mm2_per_px = own.scale.mm_per_px[0] * own.scale.mm_per_px[1] if own.scale else 1
+                drawn_area = geometry.area(lobe_on_screen(own.frame, side)) * mm2_per_px
+                assert lobe.size.area == pytest.approx(drawn_area, rel=0.15)
+                assert bool(lobe.outline.versions) == (own.values.get("edge map", "learned") == "learned")
+        for side in SIDES:
+            assert (case.volume(side) is not None) == self.has_two_planes(meant, side)
+
+    def has_two_planes(self, meant, side):
+        measured = [
+            own
+            for own in meant.pictures.values()
+            if own.values.get("side") == side and own.values.get("plane") and own.scale
+            if own.seeds.get((own.frame, own.pane))
+        ]
+        if sorted(own.values["plane"] for own in measured) != sorted(PLANES):
+            return False
+        first, second = measured
+        return first.frame != second.frame or {first.pane, second.pane} == set(SIDES)
+
+
+TestThyroidSequences = ThyroidMachine.TestCase
+TestThyroidSequences.settings = SETTINGS

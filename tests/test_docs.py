@@ -1,7 +1,10 @@
 import re
 from pathlib import Path
 
+import pypdf
 import pytest
+
+from echoslide.core.samples import demo
 
 ROOT = Path(__file__).parents[1]
 
@@ -12,8 +15,28 @@ def test_every_link_leads_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+def examples_in(page):
+    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def test_the_example_of_release_0_1_0_still_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec((ROOT / "docs/python.md").read_text(encoding="utf-8").split("```")[1].removeprefix("python"), {})
+    exec((ROOT / "tests/fixtures/python-example-0.1.0.txt").read_text(encoding="utf-8"), {})
     assert "morphology='polycystic'" in capsys.readouterr().out
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_python_examples_run_in_order_and_print_what_their_comments_say(tmp_path, monkeypatch, capsys, saved):
+    monkeypatch.chdir(tmp_path)
+    saved(demo.ovary_scan("ovary", 14).pixels, "ovary.png")
+    saved(demo.field_scan("field", 5).pixels, "field.png")
+    saved(demo.neck_scan("neck", 1, 0)[0].pixels, "neck.png")
+    names = {}
+    for example in examples_in(ROOT / "docs/python.md"):
+        exec(example, names)
+        promised = re.findall(r"^print\(.*\)  # (.*)$", example, re.MULTILINE)
+        printed = capsys.readouterr().out.splitlines()
+        for line, promise in zip(printed, promised, strict=True):
+            assert re.fullmatch(re.escape(promise).replace("…", ".*"), line)
+    (pdf,) = tmp_path.glob("pcos-*.pdf")
+    assert "Reviewed by" in pypdf.PdfReader(pdf).pages[0].extract_text()

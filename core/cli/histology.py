@@ -1,14 +1,20 @@
 """The commands on H&E fields and whole slides."""
 
+from concurrent.futures import Executor
 from operator import itemgetter
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from ..imaging.io.sources import Source, from_paths
+from ..library.inputs import typed_scale
 from .answers import Answer, answer_each
-from .options import AsJson, Export, Files, Formats, Hide, Named, PerPx, exporter, typed_scale
+from .options import AsJson, Export, Files, Formats, Hide, Named, PerPx, exporter
 from .terminal import tracked
+
+if TYPE_CHECKING:
+    from ..histology.detect import Survey
+    from ..histology.field import Detections
 
 _COLUMNS = {
     "Mitoses": "mitoses",
@@ -30,61 +36,59 @@ def mitosis(
     as_json: AsJson = False,
 ) -> None:
     """Find and count mitoses in H&E fields and whole slides. A slide that was stopped goes on where it was."""
-    from ..histology.case import HistologyCase
-    from ..histology.counting.count import count
-    from ..histology.detect import Survey, detect
-    from ..histology.field import Detections
     from ..histology.slides import workers
-    from ..imaging.io.slides import Slide, is_slide
+    from ..library.histology import SlideResult, find_mitoses
     from ..models.network import CORES
 
     scale, out = typed_scale(um_per_px, mm=0.001), exporter(export, formats, named, hide)
     executor = workers.cluster(scheduler) if scheduler else None
 
-    def on_slide(slide: Slide) -> Answer:
-        from ..records import surveys
-        from ..records.store import Store
-        from ..reports.tools.histology import slide_report
-
-        store, survey = Store.at(), Survey(slide, model)
-        surveys.recall(store, survey)
-        for _ in tracked(surveys.run(store, survey, executor), slide.name, len(survey.blocks) - len(survey.done)):
-            pass
-        store.close()
-        found = survey.detections()
-        return answer(found) | (out.write(slide_report(slide, found)) if out else {})
-
     def job(source: Source) -> Answer:
-        if source.path and is_slide(source.path):
-            return on_slide(Slide.open(source.path).scaled(scale))
-        field = detect(source.read().scaled(scale), model, executor)
-        return answer(field) | (out.write(HistologyCase.of(field, model)) if out else {})
-
-    def answer(found: Detections) -> Answer:
-        spot, total = found.hot_spot(), count([found])
-        return {
-            "detections": [
-                {
-                    **dict(zip("xy", figure.centre.round(2), strict=True)),
-                    "class": figure.kind(found.threshold),
-                    "score": figure.score,
-                    "outline": figure.outline,
-                }
-                for figure in found.figures
-            ],
-            "mitoses": len(found.mitoses()),
-            "tissue_mm2": found.tissue.area_mm2,
-            "not_assessed_mm2": found.tissue.not_assessed_mm2,
-            "hot_spot": spot and vars(spot),
-            "mitoses_per_mm2": total.per_mm2,
-            "mitotic_score": total.score,
-            "reviewed": False,
-            "model": model,
-            "versions": found.versions,
-        }
+        result = find_mitoses(source, scale, model, executor, _finish_from_records)
+        if isinstance(result, SlideResult):
+            answer = _mitosis_answer(result.detections, model)
+            return answer | out.write(result.report) if out else answer
+        (field,) = result.case.fields.values()
+        answer = _mitosis_answer(field, model)
+        return answer | out.write(result.case) if out else answer
 
     columns = {title: itemgetter(name) for title, name in _COLUMNS.items()}
     answer_each(from_paths(files), job, as_json, columns, at_once=CORES + 1)
+
+
+def _finish_from_records(survey: "Survey", executor: Executor | None) -> None:
+    """Blocks that an earlier run finished are taken from the records, and each new one is kept there."""
+    from ..records import surveys
+    from ..records.store import Store
+
+    store = Store.at()
+    surveys.recall(store, survey)
+    for _ in tracked(surveys.run(store, survey, executor), survey.picture.name, len(survey.blocks) - len(survey.done)):
+        pass
+    store.close()
+
+
+def _mitosis_answer(found: "Detections", model: str) -> Answer:
+    from ..histology.counting.count import count
+
+    spot, total = found.hot_spot(), count([found])
+    detections = []
+    for figure in found.figures:
+        x, y = figure.centre.round(2)
+        kind = figure.kind(found.threshold)
+        detections.append({"x": x, "y": y, "class": kind, "score": figure.score, "outline": figure.outline})
+    return {
+        "detections": detections,
+        "mitoses": len(found.mitoses()),
+        "tissue_mm2": found.tissue.area_mm2,
+        "not_assessed_mm2": found.tissue.not_assessed_mm2,
+        "hot_spot": vars(spot) if spot else None,
+        "mitoses_per_mm2": total.per_mm2,
+        "mitotic_score": total.score,
+        "reviewed": False,
+        "model": model,
+        "versions": found.versions,
+    }
 
 
 def tissue(files: Files, as_json: AsJson = False) -> None:

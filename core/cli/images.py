@@ -2,7 +2,7 @@
 
 from operator import itemgetter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,9 +10,13 @@ from ..errors import EchoslideError
 from ..imaging.io import limits
 from ..imaging.io.pictures import png
 from ..imaging.io.sources import Source, from_paths
+from ..library.inputs import typed_scale
 from ..ovary.morphology import Edition
 from .answers import Answer, Columns, answer_each
-from .options import AsJson, Export, Files, Formats, Hide, Named, Pane, PerPx, exporter, typed_scale
+from .options import AsJson, Export, Files, Formats, Hide, Named, Pane, PerPx, exporter
+
+if TYPE_CHECKING:
+    from ..ovary.case import Case
 
 
 def inspect(
@@ -39,12 +43,15 @@ def inspect(
             "width": picture.width,
             "height": picture.height,
             "frames": scan.frame_count,
-            "mm_per_px": picture.scale and picture.scale.mm_per_px,
-            "scale_source": picture.scale and picture.scale.source,
+            "mm_per_px": picture.scale.mm_per_px if picture.scale else None,
+            "scale_source": picture.scale.source if picture.scale else None,
         }
 
     columns = {name.capitalize(): itemgetter(name) for name in ("width", "height", "frames")}
-    scale: Columns = {"mm per px": lambda a: a["mm_per_px"] and a["mm_per_px"][0], "From": itemgetter("scale_source")}
+    scale: Columns = {
+        "mm per px": lambda answer: answer["mm_per_px"][0] if answer["mm_per_px"] else None,
+        "From": itemgetter("scale_source"),
+    }
     answer_each(from_paths(files), job, as_json, {**columns, **scale})
 
 
@@ -60,35 +67,14 @@ def pcos(
     as_json: AsJson = False,
 ) -> None:
     """Outline the ovary, count its follicles and apply the guideline. A clip gives its richest frame."""
-    from ..ovary.case import Case, Picture
-    from ..ovary.edits import ChooseGuideline
+    from ..library.ovary import ovary_case
 
     scale, out = typed_scale(mm_per_px), exporter(export, formats, named, hide)
 
     def job(source: Source) -> Answer:
-        picture = Picture.read(source.read().pane(pane).scaled(scale))
-        case = Case().with_picture(picture).decided(ChooseGuideline(guideline), opening=True)
-        (section,) = case.sections.values()
-        ovary, conclusion = picture.proposal.automatic.ovary, case.conclusion()
-        return {
-            "frame": picture.frame,
-            "ovary": ovary and ovary.outline,
-            "mass": ovary and ovary.mass,
-            "mass_score": ovary and ovary.mass_score,
-            "follicles": [
-                {
-                    **dict(zip("xy", follicle.centre.round(2), strict=True)),
-                    "diameter_px": follicle.diameter_px,
-                    "diameter_mm": follicle.diameter_mm(section.scan.scale),
-                    "outline": follicle.outline,
-                }
-                for follicle in section.follicles
-            ],
-            "morphology": conclusion.morphology,
-            "reasons": conclusion.reasons,
-            "pconet_score": picture.proposal.pconet.score,
-            "inception_score": picture.proposal.inception_score,
-        } | (out.write(case) if out else {})
+        case = ovary_case(source.read(), scale, guideline, pane)
+        answer = _pcos_answer(case)
+        return answer | out.write(case) if out else answer
 
     columns = {
         "Follicles": lambda a: None if a["ovary"] is None else len(a["follicles"]),
@@ -97,3 +83,26 @@ def pcos(
         "Why": lambda a: " ".join(a["reasons"]),
     }
     answer_each(from_paths(files), job, as_json, columns)
+
+
+def _pcos_answer(case: "Case") -> Answer:
+    (picture,) = case.pictures.values()
+    section, proposal, conclusion = case.sections[picture.number], case.proposal(picture), case.conclusion()
+    ovary = proposal.automatic.ovary
+    follicles = []
+    for follicle, size_mm in zip(section.follicles, section.sizes_mm, strict=True):
+        x, y = follicle.centre.round(2)
+        follicles.append(
+            {"x": x, "y": y, "diameter_px": follicle.diameter_px, "diameter_mm": size_mm, "outline": follicle.outline}
+        )
+    return {
+        "frame": picture.frame,
+        "ovary": section.outline,
+        "mass": ovary.mass if ovary else None,
+        "mass_score": ovary.mass_score if ovary else None,
+        "follicles": follicles,
+        "morphology": conclusion.morphology,
+        "reasons": conclusion.reasons,
+        "pconet_score": proposal.pconet.score,
+        "inception_score": proposal.inception_score,
+    }

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..imaging.scan import Scale, Side
+from ..imaging.scan import Side
 
 if TYPE_CHECKING:
     from .exports import Exporter
@@ -18,10 +18,6 @@ Export = Annotated[Path | None, typer.Option("--export", file_okay=False, help="
 Formats = Annotated[str, typer.Option(help="Any of pdf, overlay, mask, json, csv, geojson, sr and training.")]
 Named = Annotated[bool, typer.Option("--identifiers", help="Put the patient's identifiers and file names in them.")]
 Hide = Annotated[str, typer.Option(help="Black out text burnt into the pixels: two corners a box, 'x,y x,y'.")]
-
-
-def typed_scale(per_px: float | None, mm: float = 1) -> Scale | None:
-    return None if per_px is None else Scale.square(per_px * mm, "a typed value")
 
 
 def exporter(folder: Path | None, formats: str, named: bool, hide: str) -> "Exporter | None":

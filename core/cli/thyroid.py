@@ -10,9 +10,10 @@ from ..errors import EchoslideError
 from ..imaging import geometry
 from ..imaging.read import read_file
 from ..imaging.scan import Scale, Side
+from ..library.inputs import typed_scale
 from .answers import Answer, Columns, answer_each
 from .cases_csv import CaseRow, read_cases
-from .options import AsJson, Export, Formats, Hide, Named, Pane, PerPx, exporter, typed_scale
+from .options import AsJson, Export, Formats, Hide, Named, Pane, PerPx, exporter
 from .records import opened
 
 if TYPE_CHECKING:
@@ -46,8 +47,7 @@ def _outlined(
     case: CaseRow, scale: Scale | None = None, method: Literal["learned", "gvf"] = "learned", pane: Side | None = None
 ) -> "ThyroidCase":
     from ..contour.clicks import parse_clicks
-    from ..contour.fit import as_hints
-    from ..thyroid.case import ThyroidCase
+    from ..library.thyroid import outlined_case
 
     def choice(text: str, *allowed: str) -> Any:
         if text and text.lower() not in allowed:
@@ -56,9 +56,9 @@ def _outlined(
 
     if case.fault:
         raise EchoslideError(case.fault)
-    points, scan = parse_clicks(case.clicks), read_file(case.path).pane(pane).scaled(scale)
-    view = choice(case.side, "left", "right"), choice(case.plane, "transverse", "longitudinal")
-    return ThyroidCase.of(scan, as_hints(points), method, *view)
+    points, scan = parse_clicks(case.clicks), read_file(case.path)
+    side, plane = choice(case.side, "left", "right"), choice(case.plane, "transverse", "longitudinal")
+    return outlined_case(scan, points, scale, method, pane, side, plane)
 
 
 def _captured(case: CaseRow) -> tuple["Lobe", "Template"]:

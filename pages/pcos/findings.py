@@ -79,7 +79,7 @@ def _second_opinion(section: Section, proposal: SectionProposal) -> None:
         st.toggle("Show where it looked", key=ACTIVATION)
     caption = "An experimental second opinion, from 0 to 1. It never decides."
     if section.disagrees_with(proposal.pconet.score):
-        caption += " **It disagrees with the count, so look again at the marks.**"
+        caption = "This experimental opinion **disagrees with the count.** Look again."
     st.caption(caption)
 
 

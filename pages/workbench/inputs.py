@@ -13,19 +13,28 @@ _Value = TypeVar("_Value")
 
 
 def bound(bench: Bench[Any], name: str, value: Any, action: Callable[[Any], object]) -> dict[str, Any]:
-    """A widget's key and callback.
+    """A widget's `value`, `key` and `on_change`.
 
     The key stays, and with it whatever is half typed, until the case says something else than the widget: after an
-    undo, or a value that was refused. A new widget then takes its place.
+    undo, or a value that was refused. A new widget then takes its place. It starts from the case's value, so that it
+    never has a default of its own to report as a change.
     """
 
     def key() -> str:
         return f"{bench.id}-{name}-{bench.input_rounds.get(name, 0)}"
 
-    if st.session_state.get(key(), value) != value:
+    if key() not in st.session_state or st.session_state[key()] != value:
         bench.input_rounds[name] = bench.input_rounds.get(name, 0) + 1
-    st.session_state.setdefault(key(), value)
-    return {"key": key(), "on_change": actions.on_value(key(), action)}
+    last = value
+
+    def changed(new: Any) -> None:
+        """A browser that has not caught up sends a replaced widget's value again, and Streamlit calls that a change."""
+        nonlocal last
+        if new != last:
+            last = new
+            action(new)
+
+    return {"value": value, "key": key(), "on_change": actions.on_value(key(), changed)}
 
 
 def number(
@@ -54,12 +63,12 @@ def choice(
     titles: Mapping[_Value, str],
     value: _Value,
     action: Callable[[_Value], object],
-    widget: Callable[..., object] = st.selectbox,
     **options: Any,
 ) -> None:
-    """One of `titles`' keys, which may include None."""
-    values = {title: each for each, title in titles.items()}
-    widget(label, list(values), **bound(bench, name, titles[value], lambda title: action(values[title])), **options)
+    """A list of `titles`' keys, which may include None."""
+    binding = _bound_by_title(bench, name, titles, value, action)
+    shown = list(titles.values())
+    st.selectbox(label, shown, shown.index(binding.pop("value")), **binding, **options)
 
 
 def segments(
@@ -70,4 +79,13 @@ def segments(
     value: _Value,
     action: Callable[[_Value], object],
 ) -> None:
-    choice(bench, name, label, titles, value, action, st.segmented_control, required=True)
+    """The same, as buttons side by side."""
+    binding = _bound_by_title(bench, name, titles, value, action)
+    st.segmented_control(label, list(titles.values()), default=binding.pop("value"), required=True, **binding)
+
+
+def _bound_by_title(
+    bench: Bench[Any], name: str, titles: Mapping[_Value, str], value: _Value, action: Callable[[_Value], object]
+) -> dict[str, Any]:
+    values = {title: each for each, title in titles.items()}
+    return bound(bench, name, titles[value], lambda title: action(values[title]))

@@ -1,6 +1,7 @@
 """Uploads and samples, which start cases or join one."""
 
 import functools
+import io
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,7 @@ def uploader(name: str, label: str, take: Callable[[Sequence[Source]], None], co
     key = f"upload-{name}-{rounds.get(name, 0)}"
 
     def arrived(files: list[Any]) -> None:
+        files = [file for file in files or () if isinstance(file, io.BytesIO)]  # the others were freed, so taken
         if not files:
             return
         rounds[name] = rounds.get(name, 0) + 1

@@ -129,7 +129,7 @@ class User:
         self.idle()
 
     def new_case(self):
-        if self.page.get_by_role("button", name="New case").count():
+        if self.page.get_by_role("button", name="New case", exact=True).count():
             self.press("New case")
 
     def tool(self, name):

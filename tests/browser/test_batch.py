@@ -19,18 +19,17 @@ def exported(user, choice):
     user.page.get_by_role("button", name="Export all").click()
     archive = zipfile.ZipFile(user.download(lambda: user.press(choice, "menuitem")))
     rows = list(csv.DictReader(io.StringIO(archive.read("table.csv").decode("utf-8-sig"))))
-    assert [archive.read(row["Report"])[:4] for row in rows] == [b"%PDF"] * len(rows)
+    assert {archive.read(row["Report"])[:4] for row in rows if row["Conclusion"] != "No report"} == {b"%PDF"}
     return rows
 
 
 def test_each_scan_keeps_its_corrections_and_all_export_at_once(user):
     user.press("All are 2 to 9 mm")
-    user.fill("Patient's name or number", "007")
+    user.box("Patient's name").fill("007")  # and straight on, with no Enter
     user.press("Next scan")
     user.shown("=4.png")
-    expect(user.page.get_by_label("Patient's name or number")).to_have_value("")
-    user.page.get_by_text("Table", exact=True).click()
-    user.idle()
+    expect(user.box("Patient's name")).to_have_value("")
+    user.press("Table")
     user.page.get_by_test_id("stDataFrame").click(position={"x": 300, "y": 122})
     user.shown("=9.png")
     rows = exported(user, "Reports and a table")
@@ -40,11 +39,31 @@ def test_each_scan_keeps_its_corrections_and_all_export_at_once(user):
     assert [(row["Person"], row["File"]) for row in rows] == [("007", "'=14.png"), ("", "'=4.png"), ("", "'=9.png")]
 
 
-def test_a_new_upload_keeps_the_rows_with_unsaved_work(user, saved):
+def test_undo_stays_within_one_case(user):
+    user.click(user.shapes("follicle")[0].mean(axis=0))
+    user.press("Sign")
     user.press("Next scan")
     user.click(user.shapes("follicle")[0].mean(axis=0))
-    user.press("Next scan")
-    user.open(saved(demo.ovary_scan("x", 6).pixels))
-    user.sees("1 of 2")
-    user.press("Next scan")
-    user.sees("3 follicles in this section")
+    for _ in range(4):
+        user.page.keyboard.press("z")
+    user.idle()
+    expect(user.page.get_by_role("heading", name="4 follicles in this section", exact=True)).to_be_visible()
+    user.press("Previous scan")
+    user.sees("13 follicles in this section")
+    expect(user.page.get_by_text("Signed", exact=True)).to_be_visible()
+
+
+def test_clicks_while_a_batch_is_read_drop_nothing(arrive, saved, tmp_path):
+    pixels = demo.ovary_scan("x", 4).pixels
+    (tmp_path / "empty.png").touch()
+    user = arrive("pcos")
+    user.upload(saved(pixels), tmp_path / "empty.png", *(saved(pixels, f"{number}.png") for number in range(38)))
+    user.sees("Reading: ")
+    user.page.get_by_role("button", name="This is a cyst").click()
+    user.sees("This looks like a cyst")
+    user.go("Thyroid")
+    user.go("PCOS")
+    user.sees("Could not be read: no. 2.")
+    rows = exported(user, "Reports and a table")
+    assert [row["Conclusion"] for row in rows] == ["Cannot assess", "No report", *["Cannot assess"] * 38]
+    assert rows[2]["Report"].startswith("003-")

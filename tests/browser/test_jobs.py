@@ -11,7 +11,7 @@ from .driver import Server
 
 def outline_lobe(user, neck):
     user.click(*(clicks := geometry.resample(neck.lobe, 7)))
-    user.sees("The snake settled")
+    expect(user.metric("Area")).to_be_visible()
     return clicks
 
 
@@ -21,7 +21,7 @@ def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
     user.open(saved(demo.ovary_scan("x", 14).pixels))
     user.sees("14 follicles in this section")
     user.sees("Cannot assess")
-    expect(user.metric("PCONet")).to_be_visible()
+    user.sees("PCONet score")
     user.press("All are 2 to 9 mm")
     user.sees("Polycystic ovarian morphology")
     user.click(user.shapes("follicle")[0].mean(axis=0))
@@ -31,7 +31,7 @@ def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
     user.click((100, 500), (300, 500))
     user.fill("Distance between the two points, mm", "23")
     user.sees("0.115 mm per pixel, from two clicks")
-    user.page.get_by_text("Whole-ovary count, volume and history").click()
+    user.press("History", "tab")
     user.page.get_by_role("radiogroup", name="Irregular cycles").get_by_text("Yes").click()
     user.sees("still needs years since menarche")
 
@@ -41,11 +41,12 @@ def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
     user.go("Thyroid")
     user.go("PCOS")
     user.sees("13 follicles in this section")
+    user.press("History", "tab")
     user.sees("still needs years since menarche")
 
     user.sample("Simulated ovary, few follicles")
     user.sees("4 follicles in this section")
-    user.page.get_by_text("Whole-ovary count, volume and history").click()
+    user.press("History", "tab")
     user.sees("still needs hyperandrogenism, cycle history")
 
 
@@ -55,8 +56,9 @@ def test_the_ovary_can_be_outlined_again_and_a_batch_survives_a_bad_file(arrive,
     user.open(
         saved(demo.ovary_scan("x", 14).pixels), tmp_path / "empty.png", saved(demo.ovary_scan("x", 4).pixels, "b.png")
     )
+    user.press("Next scan")
     user.sees("The file is empty")
-    expect(user.page.locator("td", has_text="b.png")).to_be_attached()
+    user.press("Previous scan")
     (before,) = user.shapes("outline")
     user.press("Outline", "radio")
     user.click(*geometry.resample((before + before.mean(axis=0)) / 2, 12))
@@ -89,11 +91,11 @@ def test_a_person_enrolled_before_a_restart_is_found_after_it(arrive, saved, tmp
         clicks = outline_lobe(user, first)
         user.drag(clicks[0], pin := clicks[0] + np.array([-3, -4]))
         assert abs(geometry.depth_inside(user.shapes("outline")[0], pin)) < 0.7
-        user.press("Enrol", "tab")
+        user.press("Enrol", "radio")
+        user.fill("Patient's name", name)
         user.page.get_by_text("This person consents").click()
-        user.fill("Name or number", name)
+        user.press(f"Enrol {name}")
         user.sees(f"Enrolled {name}")
-        expect(user.page.get_by_label("Patient's name or number")).to_have_value(name)
     with Server(tmp_path) as server:
         user = arrive("thyroid", at=server)
         user.open(saved(second.grey))
@@ -101,6 +103,10 @@ def test_a_person_enrolled_before_a_restart_is_found_after_it(arrive, saved, tmp
         user.press("Search the registry")
         user.sees(f"Suggested match: {name}")
         user.sees("later visits are unvalidated")
+        user.press("Verify", "radio")
+        user.fill("Patient's name", name)
+        user.press(f"Check against {name}")
+        user.sees(f"Suggested match: {name}")
 
 
 def test_the_thyroid_samples_use_their_own_registry(arrive):
@@ -113,9 +119,9 @@ def test_the_thyroid_samples_use_their_own_registry(arrive):
         outline_lobe(user, simulate_neck(person, 1))
         user.press("Search the registry")
         user.sees(answer)
-    user.press("Show the steps", "radio")
+    user.press("Steps", "tab")
     user.sees("3. GVF field")
-    user.press("Echo texture", "radio")
+    user.press("Echo texture", "tab")
     user.sees("Rayleigh reflectivity")
     assert len(user.shapes("window")) == 6
     arrive("thyroid").sees("0 people enrolled")

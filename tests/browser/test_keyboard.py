@@ -22,7 +22,7 @@ def keys(user, *names):
 
 
 def use(user, name, role="button", key="Enter"):
-    tab_to(user, user.page.get_by_role(role, name=name).last)
+    tab_to(user, user.page.get_by_role(role, name=name).filter(visible=True).last)
     keys(user, key)
 
 
@@ -48,9 +48,9 @@ def test_from_a_sample_through_a_correction_to_a_signed_report(arrive):
     aim_at(user, user.shapes("follicle")[0].mean(axis=0))
     keys(user, "Enter")
     user.sees("13 follicles in this section")
-    use(user, "Reviewed by", "checkbox", "Space")
-    expect(user.page.get_by_role("checkbox", name="Reviewed by")).to_be_checked()
-    assert user.download(lambda: use(user, "PDF report")).read_bytes().startswith(b"%PDF")
+    use(user, "Sign")
+    expect(user.page.get_by_text("Signed", exact=True)).to_be_visible()
+    assert user.download(lambda: use(user, "Report")).read_bytes().startswith(b"%PDF")
 
 
 def test_a_seed_is_placed_selected_and_deleted(arrive, saved):

@@ -92,12 +92,16 @@ def test_images_are_their_owners_and_roles_hold(arrive, department):
     owner, other = (signed_in(arrive, department, name) for name in ("clinician", "other"))
     owner.go("PCOS")
     owner.sample("Simulated ovary, few follicles")
-    owner.press("Save the case")
+    owner.press("Save")
+    owner.press("This is a cyst or a mass")
     address = department.url + owner.data("image")
     other.context.add_cookies([cookie for cookie in owner.context.cookies() if cookie["name"] == "echoslide_browser"])
     assert [user.page.request.get(address).status for user in (owner, other)] == [200, 404]
     other.visit("pcos")
     expect(other.stage).to_have_count(0)
+    for user, drafts in ((owner, 1), (other, 0)):
+        user.go("Cases")
+        expect(user.page.get_by_text("Your drafts")).to_have_count(drafts)
     expect(other.page.get_by_role("link", name="Administration")).to_have_count(0)
 
     administrator = signed_in(arrive, department, "administrator")
@@ -131,12 +135,14 @@ def test_the_demo_tour_stores_nothing_and_keeps_visitors_apart(arrive, tmp_path)
         user = arrive(at=server)
         user.page.get_by_role("button", name="Take the tour").click()
         user.sees("14 follicles in this section")
-        user.press("Save the case")
+        user.press("Save")
+        user.press("This is a cyst or a mass")
         for text in ("Per mm²", "Analyse the slide", "Click three or more points", "The authors' claim"):
             user.press("Next")
             user.sees(text)
         user.go("Cases")
         user.sees("1 case.")
+        user.sees("1 draft.")
         arrive("cases", at=server).sees("Nothing is saved yet")
         expect(user.page.get_by_role("link", name="Administration")).to_have_count(0)
         assert user.page.request.put(f"{server.url}/echoslide/slide", data=b"II*\0").status == 403

@@ -29,7 +29,10 @@ def test_from_an_upload_to_a_reviewed_score_across_a_restart(arrive, tmp_path):
         expect(user.metric("Mitoses")).to_have_text(str(len(truth)))
         user.page.goto("about:blank")
     with Server(tmp_path) as user.server:
-        user.visit("slides")
+        user.visit("histopathology")
+        user.sample("Simulated field, five mitoses")
+        user.press("Reject")
+        user.go("Whole slides")
         user.choose("Or open one", "my slide.tiff (uploaded)")
         user.sees("Spot 1")
         user.click((3700, 2000))
@@ -42,6 +45,8 @@ def test_from_an_upload_to_a_reviewed_score_across_a_restart(arrive, tmp_path):
         user.idle()
         user.page.get_by_text("The counted tissue is invasive tumour").click()
         user.sees("Nottingham mitotic score")
+        user.go("Cases")
+        user.sees("2 drafts")  # the field that the spot replaced is one
         user.go("Whole slides")
         user.press("Remove this upload from the server")
         assert list((tmp_path / "records/uploads").iterdir()) == []

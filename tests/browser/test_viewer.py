@@ -65,6 +65,7 @@ def test_drag_delete_undo_and_the_display_keys(opened):
         assert picture(user) != plain
         user.page.keyboard.press(back)
         assert picture(user) == plain
+    user.page.get_by_text("Display", exact=True).click()
     user.page.get_by_label("Brightness").fill("0.5")
     assert picture(user) != plain
 

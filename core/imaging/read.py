@@ -7,11 +7,12 @@ from PIL import UnidentifiedImageError
 
 from ..errors import EchoslideError
 from .io import limits
-from .io.pictures import read_picture
+from .io.pictures import read_heic, read_picture
 from .scan import Scan
 
 FORMATS = "PNG, JPEG, TIFF, BMP, WebP, HEIC, DICOM, SVS, MP4 or AVI"
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_STILL_BRANDS = (b"hei", b"hev", b"mif", b"msf", b"avi")  # HEIF and AVIF stills, in the same container as MP4
 
 
 def read_file(path: Path | str) -> Scan:
@@ -51,8 +52,14 @@ def _decode(name: str, content: bytes, path: Path | None) -> Scan:
             return dicom.read_dicom(name, content)
     if may_be_slide(content) and (slide := _slide(name, content, path)):
         return slide
-    avi = content[8:12] == b"AVI "
-    if avi or (content[4:8] == b"ftyp" and not content[8:12].startswith((b"hei", b"hev", b"mif", b"msf", b"avi"))):
+    if content[:4] in _TIFF:
+        from .io.tiff import read_tiff
+
+        return read_tiff(name, content)
+    avi, iso_media = content[8:12] == b"AVI ", content[4:8] == b"ftyp"
+    if iso_media and content[8:12].startswith(_STILL_BRANDS):
+        return read_heic(name, content)
+    if avi or iso_media:
         from .io.video import read_video
 
         return read_video(name, content, "avi" if avi else "mov")

@@ -3,6 +3,7 @@ import io
 import struct
 import zipfile
 import zlib
+from pathlib import Path
 
 import av
 import cv2
@@ -93,9 +94,15 @@ def test_every_form_gives_the_same_pixels_under_any_name(form):
     assert np.abs(read_bytes("São João.txt", LOSSLESS[form]()).pixels - as_rgb(GREY).astype(int)).max() <= 1
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "HEIF"])
-def test_lossy_forms_come_close(kind):
-    assert np.abs(read_bytes("x", packed(IMAGE.convert("RGB"), kind, quality=95)).grey - GREY.astype(int)).mean() < 3
+def test_a_jpeg_comes_close():
+    assert np.abs(read_bytes("x", packed(IMAGE.convert("RGB"), "JPEG", quality=95)).grey - GREY.astype(int)).mean() < 3
+
+
+def test_a_heic_comes_close():
+    """The file was drawn from this formula. It is kept because the decoder cannot encode."""
+    y, x = np.mgrid[:48, :64]
+    drawn = np.dstack([4 * x, 5 * y, np.full_like(x, 60)])
+    assert np.abs(read_file(Path(__file__).with_name("ramps.heic")).pixels - drawn).mean() < 3
 
 
 def test_a_dim_scan_is_not_stretched():

@@ -3,17 +3,17 @@
 import io
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pydicom
 from pydicom.filereader import read_partial
 from pydicom.multival import MultiValue
-from pydicom.pixels import apply_color_lut, apply_modality_lut, iter_pixels
+from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, iter_pixels
 
 from ...errors import EchoslideError
 from ..scan import Panes, Scale, Scan
-from . import limits
+from . import dicom_jpeg, limits
 from .pictures import as_rgb, to_bytes
 
 # Scanners bend the standard in harmless ways, and these warnings would quote patients' details into logs.
@@ -34,6 +34,17 @@ IDENTIFIERS = (
     "StudyTime",
 )
 _REFERENCES = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPClassUID", "NumberOfFrames")
+# Left to choose, pydicom would try GDCM first wherever that happens to be installed.
+_PLUGINS = {
+    **dict.fromkeys(pydicom.uid.JPEGTransferSyntaxes, dicom_jpeg.PLUGIN),
+    **dict.fromkeys(pydicom.uid.JPEGLSTransferSyntaxes, "pyjpegls"),
+    **dict.fromkeys(pydicom.uid.JPEG2000TransferSyntaxes, "pylibjpeg"),
+}
+
+
+class _Region(NamedTuple):
+    columns: range
+    scale: Scale
 
 
 def read_header(content: bytes) -> pydicom.Dataset:
@@ -59,9 +70,11 @@ def read_dicom(name: str, content: bytes) -> Scan:
         raise EchoslideError("This DICOM file holds no image: it is a report or an index. Choose an image file.")
     count = int(dataset.get("NumberOfFrames") or 1)
     limits.check_size(dataset.Columns, dataset.Rows, count)
+    plugin = _PLUGINS.get(dataset.file_meta.TransferSyntaxUID, "")
 
     def frames(first: int) -> Iterator[np.ndarray]:
-        return (_displayed(stored, dataset) for stored in iter_pixels(dataset, indices=range(first, count)))
+        for stored in iter_pixels(dataset, indices=range(first, count), decoding_plugin=plugin):
+            yield _displayed(stored, dataset)
 
     settings = {
         label: str(_first(dataset.get(keyword))) for keyword, label in _SETTINGS.items() if dataset.get(keyword)
@@ -71,7 +84,7 @@ def read_dicom(name: str, content: bytes) -> Scan:
     return Scan(
         name,
         next(frames(0)),
-        _scale(dataset, [scale for _, scale in regions]),
+        _scale(dataset, [region.scale for region in regions]),
         settings,
         header,
         frame_count=count,
@@ -86,35 +99,46 @@ def _first(value: Any) -> Any:
 
 def _displayed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        colours = apply_color_lut(stored, dataset)[..., :3]
-        return colours.astype(np.uint8) if colours.max() < 256 else (colours >> 8).astype(np.uint8)
+        return _palette(dataset, stored.dtype).take(stored, axis=0)
     if stored.ndim == 3:
         return stored if dataset.BitsStored == 8 else to_bytes(stored / (2**dataset.BitsStored - 1))
     shares = _windowed(stored, dataset)
     return as_rgb(to_bytes(1 - shares if dataset.PhotometricInterpretation == "MONOCHROME1" else shares))
 
 
+def _palette(dataset: pydicom.Dataset, stored_as: np.dtype) -> np.ndarray:
+    """8-bit RGB for each stored value. Some scanners put 8-bit colours in 16-bit entries."""
+    colours = apply_color_lut(np.arange(2**dataset.BitsStored).astype(stored_as), dataset)[:, :3]
+    return colours.astype(np.uint8) if colours.max() < 256 else (colours >> 8).astype(np.uint8)
+
+
 def _windowed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
-    """Rescale, then window. With no window the whole stored range is shown, since grey level is evidence."""
-    centre, width = (dataset.get(keyword) for keyword in ("WindowCenter", "WindowWidth"))
-    if centre is None or not width:
-        lowest = -(2 ** (dataset.BitsStored - 1)) if dataset.PixelRepresentation else 0
-        return (stored.astype(np.float32) - lowest) / (2**dataset.BitsStored - 1)
-    centre, width = float(_first(centre)), float(_first(width))
-    return (apply_modality_lut(stored, dataset) - (centre - 0.5)) / max(width - 1, 1e-6) + 0.5
+    """Grey from 0 to 1. With no window the whole stored range is shown, since grey level is evidence."""
+    if dataset.get("WindowCenter") is not None and dataset.get("WindowWidth"):
+        dataset.VOILUTFunction = dataset.get("VOILUTFunction") or "LINEAR"  # pydicom refuses an empty one
+        black, white = apply_voi_lut(np.array([-np.inf, np.inf]), dataset, prefer_lut=False)
+        shown = apply_voi_lut(apply_modality_lut(stored, dataset), dataset, prefer_lut=False)
+        return (shown - black) / (white - black)
+    if dataset.get("VOILUTSequence"):
+        _entries, _first_mapped, bits = dataset.VOILUTSequence[0].LUTDescriptor
+        return apply_voi_lut(apply_modality_lut(stored, dataset).astype(int), dataset) / (2**bits - 1)
+    lowest = -(2 ** (dataset.BitsStored - 1)) if dataset.PixelRepresentation else 0
+    return (stored.astype(np.float32) - lowest) / (2**dataset.BitsStored - 1)
 
 
 def _scale(dataset: pydicom.Dataset, scales: list[Scale]) -> Scale | None:
     """One scale for the picture, or none: regions that disagree give a scale only to their own panes."""
     if "SequenceOfUltrasoundRegions" not in dataset:
         spacing = dataset.get("PixelSpacing")
-        usable = isinstance(spacing, MultiValue) and min(spacing) > 0 and list(spacing) != [1, 1]
-        return Scale((float(spacing[1]), float(spacing[0])), "DICOM pixel spacing") if usable else None
+        if not isinstance(spacing, MultiValue) or min(spacing) <= 0 or list(spacing) == [1, 1]:
+            return None
+        between_rows, between_columns = spacing[:2]
+        return Scale((float(between_columns), float(between_rows)), "DICOM pixel spacing")
     agree = scales and np.allclose([scale.mm_per_px for scale in scales], scales[0].mm_per_px, rtol=0.01)
     return scales[0] if agree else None
 
 
-def _regions(dataset: pydicom.Dataset) -> list[tuple[range, Scale]]:
+def _regions(dataset: pydicom.Dataset) -> list[_Region]:
     """The columns and scale of each 2D region, from the left. If one overruns the image, none can be trusted."""
     found = []
     for region in dataset.get("SequenceOfUltrasoundRegions") or ():
@@ -126,13 +150,15 @@ def _regions(dataset: pydicom.Dataset) -> list[tuple[range, Scale]]:
             continue
         left, right, bottom = (region.get(f"RegionLocation{corner}") or 0 for corner in ("MinX0", "MaxX1", "MaxY1"))
         x, y = (10 * abs(region.get(f"PhysicalDelta{axis}") or 0) for axis in "XY")
-        if right > dataset.Columns or bottom > dataset.Rows or not x * y:
+        if right > dataset.Columns or bottom > dataset.Rows or x == 0 or y == 0:
             return []
-        found.append((range(left, right), Scale((x, y), "DICOM ultrasound region")))
-    return sorted(found, key=lambda region: region[0].start)
+        found.append(_Region(range(left, right), Scale((x, y), "DICOM ultrasound region")))
+    return sorted(found, key=lambda region: region.columns.start)
 
 
-def _panes(regions: list[tuple[range, Scale]]) -> Panes | None:
+def _panes(regions: list[_Region]) -> Panes | None:
     """Two regions side by side. Others, such as a colour box, lie within one of them."""
-    beside = [region for region in regions if region[0].start >= regions[0][0].stop]
-    return Panes(beside[0][0].start, regions[0][1], beside[0][1]) if beside else None
+    for region in regions:
+        if region.columns.start >= regions[0].columns.stop:
+            return Panes(region.columns.start, regions[0].scale, region.scale)
+    return None

@@ -38,8 +38,9 @@ class JpegTiles:
             if page.dtype != np.uint8 or not all(page.databytecounts):
                 return None
             extents = np.column_stack([page.dataoffsets, page.databytecounts]).reshape(*page.chunked[:2], 2)
-            rgb = page.photometric == tifffile.PHOTOMETRIC.RGB
-            head = _START + _IS_RGB * rgb + (page.jpegtables or b"")[2:-2]
+            colour_marker = _IS_RGB if page.photometric == tifffile.PHOTOMETRIC.RGB else b""
+            tables = (page.jpegtables or b"")[2:-2]  # less their own start and end markers
+            head = _START + colour_marker + tables
             return cls(path, (page.tilewidth, page.tilelength), extents, head)
 
     def read(self, box: Box) -> np.ndarray:

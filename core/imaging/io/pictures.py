@@ -1,46 +1,55 @@
-"""PNG, JPEG, TIFF, BMP, WebP and HEIC."""
+"""PNG, JPEG, BMP, WebP and HEIC."""
 
 import io
 import warnings
 
 import cv2
 import numpy as np
-import pillow_heif
 from PIL import Image, ImageOps
 
 from ..scan import Scale, Scan
 from . import limits
 
-pillow_heif.register_heif_opener()
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # `limits` has the say
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "WEBP", "HEIF")
+_FORMATS = ("PNG", "JPEG", "BMP", "WEBP")
 _STRIP_PX = 250_000
 # Programs write 72 to 2400 dpi as a placeholder. Only a microscope's resolution is finer than this.
 LEAST_MEASURED_DPI = 10_000
 
 
-def read_picture(name: str, content: bytes) -> Scan:
+def read_heic(name: str, content: bytes) -> Scan:
+    import pi_heif  # slow to import, and few files need it
+
+    pi_heif.register_heif_opener()
+    return read_picture(name, content, ("HEIF",))
+
+
+def read_picture(name: str, content: bytes, formats: tuple[str, ...] = _FORMATS) -> Scan:
     try:
-        image = Image.open(io.BytesIO(content), formats=_FORMATS)
+        image = Image.open(io.BytesIO(content), formats=formats)
     except Image.DecompressionBombError:
         raise limits.too_many_pixels() from None
     with image:
         limits.check_size(*image.size)
-        dpi = [float(side) for side in image.info.get("dpi", (0, 0))]
-        measured = all(side >= LEAST_MEASURED_DPI for side in dpi)
-        scale = Scale((25.4 / dpi[0], 25.4 / dpi[1]), "the file's resolution tag") if measured else None
+        across, down = image.info.get("dpi", (0, 0))
+        scale = measured_scale((25.4 / across, 25.4 / down), "the file's resolution tag") if across and down else None
         if image.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in image.tile[:1]):
             # Pillow keeps only the top byte of deep colour, and so a camera's 12 bits would be all but black.
             deep = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
-            return Scan(name, _eight_bit(np.asarray(deep)), scale)
+            return Scan(name, eight_bit(np.asarray(deep)), scale)
         ImageOps.exif_transpose(image, in_place=True)
         return Scan(name, _rgb(image), scale)
 
 
+def measured_scale(mm_per_px: tuple[float, float], source: str) -> Scale | None:
+    """None where the pixel size is coarse enough to be a placeholder."""
+    return Scale(mm_per_px, source) if all(0 < side <= 25.4 / LEAST_MEASURED_DPI for side in mm_per_px) else None
+
+
 def _rgb(image: Image.Image) -> np.ndarray:
-    if image.mode.startswith("I") or image.mode == "F":
-        return as_rgb(_eight_bit(np.asarray(image)))
+    if image.mode.startswith("I"):
+        return as_rgb(eight_bit(np.asarray(image)))
     if image.has_transparency_data:
         return flatten(image)
     return _copied(image)
@@ -67,7 +76,7 @@ def flatten(image: Image.Image, background: str | None = None) -> np.ndarray:
     return _copied(Image.alpha_composite(Image.new("RGBA", layer.size, background), layer))
 
 
-def _eight_bit(values: np.ndarray) -> np.ndarray:
+def eight_bit(values: np.ndarray) -> np.ndarray:
     """These formats do not say how many of their bits are used: take the least usual depth that holds the values."""
     top = np.nanmax(values)
     white = next((white for white in (1, 255, 4095, 65535) if top <= white), top)

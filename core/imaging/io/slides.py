@@ -1,6 +1,7 @@
 """Whole slides, read a part at a time. Their label and macro images are never read."""
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -60,7 +61,8 @@ class Slide:
         return replace(self, scale=scale) if scale else self
 
     def within(self, box: Box) -> "Slide":
-        left, top, right, bottom = (np.clip(box, 0, (self.width, self.height) * 2) + self.box[:2] * 2).tolist()
+        corners = np.reshape(box, (2, 2)).clip(0, (self.width, self.height)) + self.box[:2]
+        left, top, right, bottom = corners.ravel().tolist()
         if min(right - left, bottom - top) < 1:
             raise EchoslideError("The region lies outside the slide, or has no area.")
         return replace(self, box=(left, top, right, bottom))
@@ -102,17 +104,20 @@ class Slide:
     def as_scan(self, shrink: int = 1) -> Scan:
         if self.width * self.height > limits.PIXELS * shrink**2:
             raise limits.too_many_pixels()
-        scale = self.scale and Scale(tuple(shrink * side for side in self.scale.mm_per_px), self.scale.source)  # type: ignore[arg-type]
+        scale = None
+        if self.scale:
+            x, y = self.scale.mm_per_px
+            scale = Scale((shrink * x, shrink * y), self.scale.source)
         pixels = self.read((0, 0, self.width, self.height), shrink)
         return Scan(self.name, pixels, scale, simulated=self.simulated, on_slide=(*self.box[:2], shrink))
 
 
 def overview_shrink(picture: Scan | Slide) -> int:
-    return -(-max(picture.width, picture.height) // OVERVIEW_PX)
+    return math.ceil(max(picture.width, picture.height) / OVERVIEW_PX)
 
 
 def is_slide(path: Path) -> bool:
-    """A tiled TIFF of one level is left to the picture reader, which knows more of its bit depths."""
+    """A tiled TIFF of one level is left to the TIFF reader, which knows more of its bit depths."""
     vendor = openslide.OpenSlide.detect_format(path)
     if vendor != "generic-tiff":
         return vendor is not None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from .classifiers import window_scores
 from .matcher import metric_for
 from .template import Acquisition, Template
+from .windows import FEATURES
 
 Matcher = Literal["best", "map", "knn", "ks", "kl"]
 Outcome = Literal["match", "no_match", "cannot_assess"]
@@ -42,18 +44,28 @@ class Gallery:
     def __init__(self, people: Sequence[str], templates: Sequence[Template]) -> None:
         self.people, self.templates = list(people), list(templates)
         self.signatures = np.array([template.signature for template in templates])
-        self.windows = np.concatenate([np.empty((0, 9)), *(template.windows for template in templates)])
-        self.window_entries = np.repeat(np.arange(len(templates)), [len(t.windows) for t in templates])
         self.owners = np.unique(self.people, return_inverse=True)[1]
         self.digests = {template.digest: person for person, template in zip(people, templates, strict=True)}
-        kinds: dict[str, tuple[int, Acquisition]] = {}
-        self._kinds = np.array([kinds.setdefault(repr(t.view), (len(kinds), t.view))[0] for t in templates], int)
-        self._views = [view for _, view in kinds.values()]
+        # Few scans differ in how they were taken, so a search compares each distinct view once.
+        views = {repr(template.view): template.view for template in templates}
+        numbers = {text: number for number, text in enumerate(views)}
+        self._views = list(views.values())
+        self._view_numbers = np.array([numbers[repr(template.view)] for template in templates], int)
+
+    @cached_property
+    def windows(self) -> np.ndarray:
+        """(windows, 9): the paper's features of every template."""
+        return np.concatenate([np.empty((0, len(FEATURES))), *(template.windows for template in self.templates)])
+
+    @cached_property
+    def window_entries(self) -> np.ndarray:
+        """The index of the template that each row of `windows` is from."""
+        return np.repeat(np.arange(len(self.templates)), [len(template.windows) for template in self.templates])
 
     def comparable(self, view: Acquisition) -> tuple[np.ndarray, list[str]]:
         """Which scans were taken as this one was, and how the others differ."""
         differences = [view.differences(other) for other in self._views]
-        like = np.array([not found for found in differences], bool)[self._kinds]
+        like = np.array([not found for found in differences], bool)[self._view_numbers]
         return like, sorted({name for found in differences for name in found})
 
     def only(self, person: str) -> "Gallery":

@@ -11,6 +11,7 @@ from ..models import store
 
 FALSE_ALARMS_A_SEARCH = 0.015
 LEAST_GALLERY = 10  # a smaller registry, or a one-to-one check, is held to the threshold for this many
+_TYPICAL_CONDITION = 2  # another gain and zoom: the one whose spread stands for a whole population
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,9 @@ class Metric:
     tail: np.ndarray  # the score that 1 impostor in 100 passes, and its rise each time that share falls by e
 
     def log_density(self, signature: np.ndarray) -> float:
-        return float(np.linalg.slogdet(self.axes[2])[1] - (((signature - self.centre) @ self.axes[2]) ** 2).sum() / 2)
+        axes = self.axes[_TYPICAL_CONDITION]
+        standard_scores = (signature - self.centre) @ axes
+        return float(np.linalg.slogdet(axes).logabsdet - (standard_scores**2).sum() / 2)
 
     def scores(self, probe: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         """Log-likelihood ratio of one signature against each row of `gallery`."""

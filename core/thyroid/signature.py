@@ -9,6 +9,8 @@ from .lobe import BAND_PX, Lobe
 SHAPE = slice(0, 4)  # the part that comes from the outline alone
 _LAGS = ((0, 1), (0, 2), (0, 3), (0, 5), (1, 0), (2, 0), (3, 0), (4, 0), (1, 1), (1, 2), (2, 2))
 _DERIVATIVES = ((1, 0), (0, 1), (2, 0), (0, 2), (1, 1))
+_GREY_LEVELS = np.array([20, 45, 70, 100, 135])  # at which the size of the speckle is measured
+_LEVEL_WIDTH = 14
 
 
 def signature(lobe: Lobe) -> np.ndarray:
@@ -52,7 +54,9 @@ def _texture(grey: np.ndarray, gland: np.ndarray, band: np.ndarray) -> np.ndarra
         smooth = _blur(grey, sigma)
         for order in _DERIVATIVES:
             response = np.abs(cv2.Sobel(smooth, cv2.CV_32F, *order))
-            strengths += [response[region].mean() for region in (gland, band)[: 2 if sigma < 3 else 1]]
+            strengths.append(response[gland].mean())
+            if sigma < 3:  # the band is too narrow for the coarsest scale
+                strengths.append(response[band].mean())
     return np.log(np.array(strengths) + 0.01)
 
 
@@ -66,5 +70,5 @@ def _grain(grey: np.ndarray, region: np.ndarray) -> np.ndarray:
         for down, across in _LAGS
     ]
     level, noise = _blur(grey, 1.5)[region], np.abs(grey - _blur(grey, 1.2))[region]
-    weights = np.exp(-(((level - np.array([[20], [45], [70], [100], [135]])) / 14) ** 2))
+    weights = np.exp(-(((level - _GREY_LEVELS[:, None]) / _LEVEL_WIDTH) ** 2))
     return np.concatenate([alike, np.log((weights @ noise + 20 * noise.mean()) / (weights.sum(axis=1) + 20) + 0.01)])

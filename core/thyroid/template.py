@@ -7,12 +7,12 @@ import numpy as np
 
 from ..errors import EchoslideError
 from ..imaging.scan import Scan, Side
-from . import windows
 from .lobe import Lobe
 from .signature import signature
+from .windows import describe
 
 # Raise this with any change to `signature` or `windows`. Stored templates are then rebuilt from their lobes.
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 
 Plane = Literal["transverse", "longitudinal"]
 
@@ -42,13 +42,22 @@ class Acquisition:
 @dataclass(frozen=True, eq=False)
 class Template:
     signature: np.ndarray
-    windows: np.ndarray  # (up to 6, 9): the paper's features
+    windows_from: np.ndarray | Lobe  # the stored features, or the lobe to measure them on
     view: Acquisition
     digest: str  # of the scan's pixels
 
     @classmethod
     def of(cls, lobe: Lobe, view: Acquisition, digest: str) -> "Template":
-        return cls(signature(lobe), windows.describe(lobe).features, view, digest)
+        return cls(signature(lobe), lobe, view, digest)
+
+    @property
+    def windows(self) -> np.ndarray:
+        """(up to 6, 9): the paper's features. They are slow to measure, and the default matcher never asks."""
+        source = self.windows_from
+        if isinstance(source, Lobe):
+            source = describe(source).features
+            object.__setattr__(self, "windows_from", source)  # so that a gallery does not hold every lobe's pixels
+        return source
 
 
 def capture(

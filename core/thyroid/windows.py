@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-import pywt
 
 from ..contour.measure import measure
 from .lobe import Lobe
@@ -12,12 +11,16 @@ from .reflectivity import reflectivity
 
 COUNT = 6
 SIDES = (32, 24, 16)  # the paper's, then smaller ones for a gland that cannot hold it
+_WAVELET_LEVELS = 3
+_RADON_DEGREES = (0, 45, 90, 135)
 FEATURES = (
     "Rayleigh parameter",
-    *(f"Wavelet energy, level {level}" for level in (1, 2, 3)),
-    *(f"Radon spread, {angle}°" for angle in (0, 45, 90, 135)),
+    *(f"Wavelet energy, level {level}" for level in range(1, _WAVELET_LEVELS + 1)),
+    *(f"Radon spread, {angle}°" for angle in _RADON_DEGREES),
     "Thickness",
 )
+RAYLEIGH_COLUMN = FEATURES.index("Rayleigh parameter")
+RADON_AND_WAVELET_COLUMNS = slice(RAYLEIGH_COLUMN + 1, FEATURES.index("Thickness"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +62,15 @@ def describe(lobe: Lobe, count: int = COUNT) -> Windows:
 
 def _wavelet_energies(window: np.ndarray) -> list[float]:
     """Horizontal, vertical and diagonal Haar detail, summed, a pixel, from the finest level."""
-    _, *levels = pywt.wavedec2(window, "haar", level=3)
+    import pywt  # slow to import, and the default matcher does without the windows
+
+    _, *levels = pywt.wavedec2(window, "haar", level=_WAVELET_LEVELS)
     return [float(np.square(details).sum() / window.size) for details in levels[::-1]]
 
 
 def _radon_spreads(window: np.ndarray) -> list[float]:
     """The spread of the projection along each angle, with the window's mean taken off so that its shape adds none."""
-    y, x = np.indices(window.shape)
-    centred = (window - window.mean()).ravel() / len(window)
-    return [float(np.bincount(line.ravel(), centred).std()) for line in (x, x + y, y, x - y + len(window) - 1)]
+    from skimage.transform import radon  # slow to import, likewise
+
+    projections = radon(window - window.mean(), _RADON_DEGREES, circle=False, preserve_range=True)
+    return (projections.std(axis=0) / len(window)).tolist()

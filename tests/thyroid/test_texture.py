@@ -62,7 +62,10 @@ def test_features_follow_the_direction_and_scale_of_stripes():
         0
     ]
     assert features[1:4] == pytest.approx((400, 0, 0), abs=1e-6)
-    assert features[[4, 6]] == pytest.approx((20, 0))
+    along_the_stripes, diagonal, across, other_diagonal = features[4:8]
+    # The window's 32 columns, each 20 off the mean, lie in a projection as long as its diagonal.
+    assert (along_the_stripes, across) == pytest.approx((20 * np.sqrt(32 / 46), 0), abs=1e-6)
+    assert max(diagonal, other_diagonal) < along_the_stripes / 10
     assert features[8] == pytest.approx(120, abs=0.1)
 
 
@@ -84,7 +87,36 @@ def test_the_rayleigh_distances_match_numerical_ones():
         for name in ("ks", "kl")
     )
     assert ks == pytest.approx(np.abs(probe.cdf(y) - gallery.cdf(y)).max(), rel=1e-4)
-    assert kl == pytest.approx(stats.entropy(probe.pdf(y), gallery.pdf(y)), rel=1e-3)
+    assert kl == pytest.approx(stats.entropy(gallery.pdf(y), probe.pdf(y)), rel=1e-3)
+
+
+def test_kullback_leibler_runs_from_the_enrolled_to_the_probe():
+    people = np.repeat([[100.0], [380.0]], 9, axis=1)
+    assert classifiers.window_scores("kl", people, np.arange(2), np.full((1, 9), 200.0)).argmax() == 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("classifier", ["map", "knn"])
+@pytest.mark.parametrize("kept", ["all", "pca"])
+@pytest.mark.parametrize("owners", [[0], [0, 0], [0, 1], [0, 0, 1, 1, 1, 1, 1, 1]])
+def test_a_gallery_of_very_few_windows_still_ranks(classifier, kept, owners):
+    owners = np.array(owners)
+    gallery = np.exp(3 + owners[:, None] + np.random.default_rng(0).normal(0, 0.05, (len(owners), 9)))
+    scores = classifiers.window_scores(classifier, gallery, owners, gallery, kept)
+    assert np.isfinite(scores).all()
+    assert scores.argmax(axis=1).tolist() == owners.tolist()
+
+
+def test_map_still_orders_people_who_are_all_far_from_the_probe():
+    rng = np.random.default_rng(0)
+    people = np.exp(np.repeat([3, 3.1, 3.2], 6)[:, None] + rng.normal(0, 0.001, (18, 9)))
+    (scores,) = classifiers.window_scores("map", people, np.repeat(range(3), 6), np.full((1, 9), 500.0))
+    assert -np.inf < scores[0] < scores[1] < scores[2]
+
+
+def test_one_window_has_three_components_to_plot():
+    window = np.arange(1.0, 10)[None]
+    assert classifiers.Projection.fit(window)(window).tolist() == [[0, 0, 0]]
 
 
 def test_lobe_volume():

@@ -5,13 +5,14 @@ from typing import TypeVar
 
 import cv2
 import numpy as np
+from skimage.color import rgb_from_hed
 
 from ...imaging import geometry
 
 _Item = TypeVar("_Item")
 
 # Optical densities of haematoxylin, eosin and what is left (Ruifrok and Johnston 2001).
-_STAINS = np.array([[0.65, 0.70, 0.29], [0.07, 0.99, 0.11], [0.27, 0.57, 0.78]], np.float32)
+_STAINS = rgb_from_hed.astype(np.float32)
 _DENSITY = -np.log((np.arange(256, dtype=np.float32) + 1) / 256)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 Track = Callable[[Sequence[Any]], Iterable[Any]]
 Curves = dict[str, tuple[Sequence[float] | np.ndarray, Sequence[float] | np.ndarray]]
@@ -72,6 +73,6 @@ def share(name: str, hits: Any, groups: Sequence[str] | np.ndarray, unit: str) -
 
 
 def auc(rows: np.ndarray) -> float:
-    """Of rows of [truth, score]."""
-    positive, negative = rows[rows[:, 0] > 0, 1], rows[rows[:, 0] == 0, 1]
-    return float((np.sign(positive[:, None] - negative).mean() + 1) / 2) if len(positive) and len(negative) else np.nan
+    """Of rows of [truth, score]. NaN where they are all of one class, as a resample may be."""
+    truth, scores = rows.T
+    return float(roc_auc_score(truth, scores)) if len(np.unique(truth)) == 2 else np.nan

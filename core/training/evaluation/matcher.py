@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import det_curve
 
 from ...contour.fit import as_hints, fit_contour
 from ...imaging import geometry, marks
@@ -50,27 +51,40 @@ def _template(picture: thyroids.OutlinedNeck, rng: np.random.Generator) -> Templ
     return Template.of(lobe, Acquisition(), str(rng.random()))
 
 
-def _searches(
-    people: list[str], enrolled: list[Template], probes: list[Template], method: Matcher = "best"
-) -> np.ndarray:
-    """For each probe, over random galleries: the shares at rank 1 to 10, matched, misnamed, and named if absent."""
-    rng, rows = np.random.default_rng(0), []
+@dataclasses.dataclass(frozen=True, eq=False)
+class _Rates:
+    """For each probe, shares of its random galleries."""
+
+    within_rank: np.ndarray  # (probes, 10): the right person is among the first one, two and so on
+    matched: np.ndarray
+    misnamed: np.ndarray
+    named_when_absent: np.ndarray
+
+    @property
+    def first(self) -> np.ndarray:
+        return self.within_rank[:, 0]
+
+
+def _searches(people: list[str], enrolled: list[Template], probes: list[Template], method: Matcher = "best") -> _Rates:
+    """Each probe is sought in random galleries of ten people, with its own person among them and without."""
+    rng, names = np.random.default_rng(0), np.array(people)
+    within_rank = np.zeros((len(probes), _DRAWS, _GALLERY))
+    matched, misnamed, named_when_absent = np.zeros((3, len(probes), _DRAWS))
     for own, probe in enumerate(probes):
-        others, outcomes = np.flatnonzero(np.array(people) != people[own]), []
-        for _ in range(_DRAWS):
-            drawn = rng.permutation(others)
-            drawn = drawn[np.sort(np.unique(np.array(people)[drawn], return_index=True)[1])][:_GALLERY]
+        for draw in range(_DRAWS):
+            shuffled = rng.permutation(np.flatnonzero(names != people[own]))
+            _, first_of_each = np.unique(names[shuffled], return_index=True)
+            others = shuffled[np.sort(first_of_each)][:_GALLERY]
             present, absent = (
                 identify(Gallery([people[i] for i in chosen], [enrolled[i] for i in chosen]), probe, method)
-                for chosen in ([own, *drawn[: _GALLERY - 1]], drawn)
+                for chosen in ([own, *others[: _GALLERY - 1]], others)
             )
-            names = [candidate.person for candidate in present.candidates]
-            ranks = [people[own] in names[: rank + 1] for rank in range(_GALLERY)]
-            outcomes.append(
-                [*ranks, present.person == people[own], present.person not in (None, people[own]), bool(absent.person)]
-            )
-        rows.append(np.mean(outcomes, axis=0))
-    return np.array(rows)
+            listed = [candidate.person for candidate in present.candidates]
+            within_rank[own, draw] = [people[own] in listed[: rank + 1] for rank in range(_GALLERY)]
+            matched[own, draw] = present.person == people[own]
+            misnamed[own, draw] = present.person not in (None, people[own])
+            named_when_absent[own, draw] = absent.person is not None
+    return _Rates(*(outcomes.mean(axis=1) for outcomes in (within_rank, matched, misnamed, named_when_absent)))
 
 
 def _first_of_ten(people: list[str], scores: Callable[[int], np.ndarray]) -> list[float]:
@@ -90,11 +104,11 @@ def _nodules(root: Path, pairs: list[thyroids.Pair], report: Evaluation, track: 
     outline_only = matcher.fit(shapes, shapes)
     by_shape = _first_of_ten(people, lambda i: outline_only.scores(probes[i].signature[SHAPE], signatures[:, SHAPE]))
     for title, values in {
-        "Right person first of ten": best[:, 0],
-        "Enrolled people matched": best[:, -3],
-        "Enrolled people given another's name": best[:, -2],
-        "Strangers given a name": best[:, -1],
-        "First of ten, the paper's MAP": paper[:, 0],
+        "Right person first of ten": best.first,
+        "Enrolled people matched": best.matched,
+        "Enrolled people given another's name": best.misnamed,
+        "Strangers given a name": best.named_when_absent,
+        "First of ten, the paper's MAP": paper.first,
         "First of ten, from the outline's geometry alone": by_shape,
     }.items():
         report.figures.append(share(title, values, people, "nodule pairs"))
@@ -110,20 +124,22 @@ def _nodules(root: Path, pairs: list[thyroids.Pair], report: Evaluation, track: 
         changed = (
             probes if change == (1, 1) else [_template(second.retaken(*change), rng) for _, second in track(pairs)]
         )
-        table.append([title, *_searches(people, enrolled, changed)[:, [0, -3, -1]].mean(axis=0)])
+        rates = _searches(people, enrolled, changed)
+        table.append([title, rates.first.mean(), rates.matched.mean(), rates.named_when_absent.mean()])
     report.tables["A simulated change of gain or zoom, which the matcher is not told of"] = table
 
     scores = np.array([metric_for(probe.signature).scores(probe.signature, signatures) for probe in probes])
     genuine, impostor = np.diag(scores), scores[np.array(people)[:, None] != np.array(people)]
-    levels, ranks = np.sort(scores, axis=None), np.arange(1, _GALLERY + 1)
-    trade_off = (impostor >= levels[:, None]).mean(axis=1), (genuine < levels[:, None]).mean(axis=1)
+    is_genuine = np.repeat([True, False], [len(genuine), len(impostor)])
+    false_matches, misses, _ = det_curve(is_genuine, np.concatenate([genuine, impostor]))
+    ranks = np.arange(1, _GALLERY + 1)
     by_rank: Curves = {
-        "best": (ranks, best[:, :_GALLERY].mean(axis=0)),
-        "The paper's MAP": (ranks, paper[:, :_GALLERY].mean(axis=0)),
+        "best": (ranks, best.within_rank.mean(axis=0)),
+        "The paper's MAP": (ranks, paper.within_rank.mean(axis=0)),
     }
     report.plots += [
         Plot("Rank", "Rank", "Share found", by_rank),
-        Plot("Error trade-off, one to one", "False matches", "Misses", {"best": trade_off}),
+        Plot("Error trade-off, one to one", "False matches", "Misses", {"best": (false_matches, misses)}),
     ]
 
 

@@ -4,12 +4,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import cross_val_predict
 
 from ...thyroid import windows
 from ...thyroid.classifiers import Classifier, FeatureSet, Projection, window_scores
 from ..datasets import thyroids
 
 _PEOPLE = 10
+_TRAINING_WINDOWS, _WINDOWS = 6, 9
+_FEATURES = len(windows.FEATURES)
 _CLAIMS: dict[tuple[Classifier, FeatureSet], tuple[float, float]] = {
     ("knn", "all"): (0.50, 0.27),
     ("knn", "pca"): (0.57, 0.17),
@@ -23,10 +27,15 @@ _CLAIMS: dict[tuple[Classifier, FeatureSet], tuple[float, float]] = {
 
 
 def _features(pairs: list[thyroids.Pair]) -> tuple[np.ndarray, np.ndarray]:
-    """(people, 9, 9) of each side, for the people whose two pictures both hold nine windows."""
-    both = [[windows.describe(picture.lobe(), 9).features for picture in pair] for pair in pairs]
-    full = np.array([pair for pair in both if len(pair[0]) == len(pair[1]) == 9]).reshape(-1, 2, 9, 9)
-    return full[:, 0], full[:, 1]
+    """(people, windows, features) of each side, for the people whose two pictures both hold nine windows."""
+    firsts, seconds = [], []
+    for pair in pairs:
+        first, second = (windows.describe(picture.lobe(), _WINDOWS).features for picture in pair)
+        if len(first) == len(second) == _WINDOWS:
+            firsts.append(first)
+            seconds.append(second)
+    shape = (-1, _WINDOWS, _FEATURES)
+    return np.reshape(firsts, shape), np.reshape(seconds, shape)
 
 
 def _rate(train: np.ndarray, test: np.ndarray, classifier: Classifier, kept: FeatureSet, draws: int = 20) -> float:
@@ -36,7 +45,8 @@ def _rate(train: np.ndarray, test: np.ndarray, classifier: Classifier, kept: Fea
     owners, truth = (np.repeat(np.arange(_PEOPLE), side.shape[1]) for side in (train, test))
     for _ in range(draws):
         chosen = rng.choice(len(train), _PEOPLE, replace=False)
-        scores = window_scores(classifier, train[chosen].reshape(-1, 9), owners, test[chosen].reshape(-1, 9), kept)
+        gallery, probes = train[chosen].reshape(-1, _FEATURES), test[chosen].reshape(-1, _FEATURES)
+        scores = window_scores(classifier, gallery, owners, probes, kept)
         hits.append(scores.argmax(axis=1) == truth)
     return float(np.mean(hits))
 
@@ -58,7 +68,7 @@ def table(pairs: list[thyroids.Pair]) -> list[list[object]]:
     ]  # fmt: skip
     for (classifier, kept), claims in _CLAIMS.items():
         rates = [
-            _rate(first[:, :6], other[:, 6:], classifier, kept)
+            _rate(first[:, :_TRAINING_WINDOWS], other[:, _TRAINING_WINDOWS:], classifier, kept)
             for first, second in (real, simulated)
             for other in (first, second)
         ]
@@ -80,9 +90,6 @@ def sexes(root: Path) -> tuple[np.ndarray, list[str]] | None:
     described = {person: windows.describe(picture.lobe()).features for person, picture in pictures.items()}
     means = {person: features.mean(axis=0) for person, features in described.items() if len(features)}
     features, male = np.array(list(means.values())), (sex[list(means)] == "M").to_numpy()
-    points, scores = Projection.fit(features)(features)[:, :2], np.zeros(len(male))
-    for fold in range(5):
-        held = np.arange(len(male)) % 5 == fold
-        apart = points[~held & male].mean(axis=0) - points[~held & ~male].mean(axis=0)
-        scores[held] = points[held] @ np.linalg.solve(np.cov(points[~held].T), apart)
+    two_components = Projection.fit(features)(features)[:, :2]
+    scores = cross_val_predict(LinearDiscriminantAnalysis(), two_components, male, cv=5, method="decision_function")
     return np.column_stack([male, scores]), list(means)

@@ -5,6 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pandas as pd
+from sklearn.metrics import confusion_matrix, precision_recall_fscore_support, roc_curve
+from sklearn.neighbors import NearestNeighbors
 
 from ...imaging.geometry.crop import Crop
 from ...models.network import network
@@ -62,14 +64,20 @@ def _describe(report: Evaluation, title: str, truth: np.ndarray, scores: np.ndar
         share(f"Accuracy, {title}", called == truth, groups, "images"),
         resampled(f"AUC, {title}", np.column_stack([truth, scores]), groups, "images", auc),
     ]
+    classes = [True, False]
+    counts = confusion_matrix(truth, called, labels=classes)
+    precision, recall, f1, _ = precision_recall_fscore_support(truth, called, labels=classes, zero_division=0)
     rows: list[list[object]] = [["Truth", "Called polycystic", "Called not", "Precision", "Recall", "F1"]]
-    for label, own, said in (("Polycystic", truth, called), ("Not polycystic", ~truth, ~called)):
-        right = (own & said).sum()
-        rates = right / max(said.sum(), 1), right / max(own.sum(), 1), 2 * right / max(own.sum() + said.sum(), 1)
-        rows.append([label, (own & called).sum(), (own & ~called).sum(), *rates])
+    for row, label in enumerate(("Polycystic", "Not polycystic")):
+        rows.append([label, *counts[row], precision[row], recall[row], f1[row]])
     report.tables[f"Confusion matrix, {title}"] = rows
-    order = truth[np.argsort(-scores)]
-    return {title: (np.cumsum(~order) / max((~truth).sum(), 1), np.cumsum(order) / max(truth.sum(), 1))}
+    false_positive_rate, true_positive_rate, _ = roc_curve(truth, scores)
+    return {title: (false_positive_rate, true_positive_rate)}
+
+
+def _distance_to_nearest(known: np.ndarray, unseen: np.ndarray) -> np.ndarray:
+    distances, _ = NearestNeighbors(n_neighbors=1).fit(known).kneighbors(unseen)
+    return distances.ravel() + 1e-6
 
 
 def measure(name: str, root: Path, track: Track) -> Evaluation:
@@ -87,8 +95,8 @@ def measure(name: str, root: Path, track: Track) -> Evaluation:
     pictures, truth, groups = ovaries.pictures(unseen), unseen.polycystic.to_numpy(bool), list(unseen.group)
     curves |= _describe(report, "unseen groups", truth, scored(pictures), groups)
     train, test = (np.array([_source_only(grey) for grey in pool]) for pool in (ovaries.pictures(known), pictures))
-    apart, positive = np.linalg.norm(test[:, None] - train, axis=2), known.polycystic.to_numpy(bool)
-    to_positive, to_negative = (apart[:, side].min(axis=1) + 1e-6 for side in (positive, ~positive))
+    positive = known.polycystic.to_numpy(bool)
+    to_positive, to_negative = _distance_to_nearest(train[positive], test), _distance_to_nearest(train[~positive], test)
     curves |= _describe(
         report, "unseen groups, from size and corners alone", truth, to_negative / (to_positive + to_negative), groups
     )

@@ -39,12 +39,13 @@ def measure(name: str, root: Path, track: Track) -> Evaluation:
     logits, everything = tissue.held_out(given, table, "group"), np.ones(len(table), bool)
     add_auc("AUC, cross-validated", logits, everything)
     add_auc("AUC, from brightness alone, cross-validated", tissue.held_out(brightness, table, "group"), everything)
-    across = tissue.held_out(given, table, "source")
-    for source in sorted(set(table.source)) if table.source.nunique() > 1 else ():
-        own = (table.source == source).to_numpy()
-        add_auc(f"AUC on {source}, cross-validated", logits, own)
-        add_auc(f"AUC on {source}, from darkness alone", -brightness[:, 0], own)
-        add_auc(f"AUC on {source}, trained on the other", across, own)
+    if table.source.nunique() > 1:
+        across = tissue.held_out(given, table, "source")
+        for source in sorted(set(table.source)):
+            own = (table.source == source).to_numpy()
+            add_auc(f"AUC on {source}, cross-validated", logits, own)
+            add_auc(f"AUC on {source}, from darkness alone", -brightness.ravel(), own)
+            add_auc(f"AUC on {source}, trained on the other", across, own)
     scores = sigmoid(tissue.calibration(given, table) * logits)
     right, sure = (logits > 0) == truth, (scores < UNCERTAIN[0]) | (scores > UNCERTAIN[1])
     report.figures.append(share("Accuracy, cross-validated", right, groups, "images"))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import eigh
+from sklearn.model_selection import GroupKFold
 
 from ...models import store
 from ...thyroid.matcher import Metric
@@ -15,6 +16,8 @@ from ..datasets.populations import PRIORS, Population, populations
 _SHRINKAGE = 0.08
 _FOLDS = 5
 _BORROWED_PEOPLE = 6
+_RAREST_PERCENTILE = 98
+_MOST_LIKENESS = 0.97
 
 
 def fit(group: Population, nodules: Population) -> Metric:
@@ -23,20 +26,19 @@ def fit(group: Population, nodules: Population) -> Metric:
     own = people / (people + _BORROWED_PEOPLE)
     within, among = own * group.covariances() + (1 - own) * nodules.covariances()
     ridge = _SHRINKAGE * np.diag(np.diag(among[0]))
-    shares, axes = map(np.array, zip(*map(eigh, within + ridge, among + ridge), strict=True))
+    shares, axes = eigh(within + ridge, among + ridge)  # one problem for each condition
     centre = group.everyone.mean(axis=0)
-    rarest = np.percentile((((group.everyone - centre) @ axes[0]) ** 2).sum(axis=1), 98)
-    return Metric(centre, axes, np.clip(1 - shares, 0, 0.97), PRIORS, rarest, np.zeros(2))
+    rarest = np.percentile((((group.everyone - centre) @ axes[0]) ** 2).sum(axis=1), _RAREST_PERCENTILE)
+    return Metric(centre, axes, np.clip(1 - shares, 0, _MOST_LIKENESS), PRIORS, rarest, np.zeros(2))
 
 
 def _tail(group: Population, nodules: Population) -> np.ndarray:
     """Impostors' scores fall off about exponentially. The tail is measured on people left out of the fit."""
-    folds = np.unique(group.people, return_inverse=True)[1] % _FOLDS
-    impostors = []
-    for fold in set(folds):
-        rest = group.where(folds != fold)
+    folds, impostors = GroupKFold(min(len(set(group.people)), _FOLDS)), []
+    for fitted, left_out in folds.split(group.people, groups=group.people):
+        rest = group.where(fitted)
         metric = fit(rest, rest if group is nodules else nodules)
-        for person, probe in zip(group.people[folds == fold], group.second[0, folds == fold], strict=True):
+        for person, probe in zip(group.people[left_out], group.second[0, left_out], strict=True):
             impostors.append(metric.scores(probe, np.concatenate([group.first[group.people != person], group.others])))
     scores = np.concatenate(impostors)
     level = np.percentile(scores, 99)

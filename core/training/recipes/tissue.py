@@ -4,17 +4,22 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+from sklearn.preprocessing import StandardScaler
 
 from ...histology import opinion
 from ...models import store
-from ...models.network import forget_loaded, sigmoid
+from ...models.network import forget_loaded
 from ..datasets import data
 from ..evaluation.figures import Track
 
 _BLOCKS = (5, 7, 9, 11)
 _PENALTY = 15.0
+_CALIBRATION_PENALTY = 0.1
 _MOST_FOLDS = 40
+_IMAGENET_MEAN = np.array([124, 116, 104], np.float32)
+_IMAGENET_SPREAD = np.array([58.4, 57.1, 57.4], np.float32)
 
 
 def labelled(root: Path) -> pd.DataFrame:
@@ -25,11 +30,11 @@ def labelled(root: Path) -> pd.DataFrame:
     ]
     # SOB_M_DC-14-2523-400-001.png: malignant, ductal carcinoma, slide 14-2523. Letters after a slide's number are
     # further slides of one patient.
-    names = [(path, path.stem.split("-")) for path in sorted(root.rglob("SOB_[BM]_*.png"))]
-    rows = [
-        (path, "malignant" if kind[4] == "M" else "benign", f"{year}-{slide}".rstrip("ABCDEFG"))
-        for path, (kind, year, slide, *_) in names
-    ]
+    rows = []
+    for path in sorted(root.rglob("SOB_[BM]_*.png")):
+        kind, year, slide, *_ = path.stem.split("-")
+        label = "malignant" if kind.startswith("SOB_M") else "benign"
+        rows.append((path, label, f"{year}-{slide}".rstrip("ABCDEFG")))
     table = pd.concat([*tables, pd.DataFrame(rows, columns=["path", "label", "group"]).assign(source="BreakHis")])
     table = table[table.label.isin(["benign", "malignant"])].drop_duplicates("path")
     data.require(table.label.nunique() == 2, root, "histology/<set> with labels", "a BreakHis folder")
@@ -40,37 +45,41 @@ def features(table: pd.DataFrame, track: Track) -> np.ndarray:
     return np.array([opinion.feature_map(data.rgb(path)).mean(axis=(0, 1)) for path in track(list(table.path))])
 
 
+def _balanced_weights(table: pd.DataFrame) -> np.ndarray:
+    """A weight a picture, such that each class counts alike, and each group within it."""
+    share_of_group = 1 / table.groupby(["group", "malignant"]).path.transform("size")
+    share_of_class = share_of_group / share_of_group.groupby(table.malignant).transform("sum")
+    return (share_of_class * share_of_group.sum() / 2).to_numpy()
+
+
 def fit(given: np.ndarray, table: pd.DataFrame, penalty: float = _PENALTY) -> np.ndarray:
-    """Weights, then the bias. Each class counts alike, and each group within it."""
-    weight = 1 / table.groupby(["group", "malignant"]).path.transform("size")
-    weight = (weight / weight.groupby(table.malignant).transform("sum") * weight.sum() / 2).to_numpy()
-    centre, spread, truth = given.mean(axis=0), given.std(axis=0) + 1e-3, table.malignant.to_numpy(float)
-    x = np.column_stack([(given - centre) / spread, np.full(len(given), 10)])
-
-    def loss(head: np.ndarray) -> tuple[float, np.ndarray]:
-        logit = x @ head
-        value = weight @ (np.logaddexp(0, logit) - truth * logit) + penalty * head @ head / 2
-        return value, x.T @ (weight * (sigmoid(logit) - truth)) + penalty * head
-
-    head = minimize(loss, np.zeros(x.shape[1]), jac=True, method="L-BFGS-B").x
-    return np.append(head[:-1] / spread, 10 * head[-1] - head[:-1] @ (centre / spread))
+    """Weights for the columns of `given`, which is (pictures, features), then the bias. Malignant is positive."""
+    scaler, head = StandardScaler(), LogisticRegression(C=1 / penalty, max_iter=1000)
+    head.fit(scaler.fit_transform(given.astype(float)), table.malignant, sample_weight=_balanced_weights(table))
+    # With the scaling folded in, the app needs no scikit-learn to apply the head.
+    weights = head.coef_[0] / scaler.scale_
+    return np.append(weights, head.intercept_[0] - weights @ scaler.mean_)
 
 
 def held_out(given: np.ndarray, table: pd.DataFrame, by: str) -> np.ndarray:
-    """Each picture's logit from a head that never saw its group, or its source."""
-    folds, logits = np.unique(table[by], return_inverse=True)[1] % _MOST_FOLDS, np.zeros(len(table))
-    for fold in set(folds):
-        if table.malignant[folds != fold].nunique() == 2:
-            head = fit(given[folds != fold], table[folds != fold])
-            logits[folds == fold] = given[folds == fold] @ head[:-1] + head[-1]
+    """Each picture's logit from a head that never saw its group, or its source. 0 where the rest lack a class."""
+    logits, folds = np.zeros(len(table)), min(table[by].nunique(), _MOST_FOLDS)
+    if folds < 2:
+        return logits
+    for fitted, scored in GroupKFold(folds).split(given, groups=table[by]):
+        if table.malignant.iloc[fitted].nunique() == 2:
+            *weights, bias = fit(given[fitted], table.iloc[fitted])
+            logits[scored] = given[scored] @ weights + bias
     return logits
 
 
 def calibration(given: np.ndarray, table: pd.DataFrame) -> float:
     """The slope that makes logits honest on unseen groups and unseen sources together, since a user's lab is one."""
-    kinds = ["group", "source"][: 1 + (table.source.nunique() > 1)]
+    kinds = ["group", "source"] if table.source.nunique() > 1 else ["group"]
     logits = np.concatenate([held_out(given, table, kind) for kind in kinds])
-    return max(float(fit(logits[:, None], pd.concat([table] * len(kinds), ignore_index=True), 0.1)[0]), 0)
+    labels = pd.concat([table for _ in kinds], ignore_index=True)
+    slope, _bias = fit(logits[:, None], labels, _CALIBRATION_PENALTY)
+    return max(float(slope), 0)
 
 
 def train_tissue(root: Path, out: Path, track: Track) -> Path:
@@ -80,7 +89,7 @@ def train_tissue(root: Path, out: Path, track: Track) -> Path:
     from ..networks import dino
 
     table, tile = labelled(root).reset_index(), keras.Input((opinion.TILE, opinion.TILE, 3), batch_size=1)
-    found = dino.tokens((tile - np.array([124, 116, 104], np.float32)) / np.array([58.4, 57.1, 57.4], np.float32))
+    found = dino.tokens((tile - _IMAGENET_MEAN) / _IMAGENET_SPREAD)
     model = keras.Model(tile, keras.ops.concatenate([found[block][:, 1:] for block in _BLOCKS], -1))
     content, facts = export(model, "int8 weights"), {"command": "echoslide train tissue --data DATA"}
     store.save(out / "tissue", "model.tflite", content, facts)

@@ -20,8 +20,8 @@ def steps(contour: Contour) -> dict[str, np.ndarray]:
         picture = as_rgb(to_bytes(cv2.resize(values, size.tolist())))
         for number, line in enumerate(lines, 1):
             points = (((line + 0.5) * zoom - 0.5) * 8).astype(np.int32)
-            last = number == len(lines)
-            cv2.polylines(picture, [points], True, _LINE if last else _FAINT, 1 + last, cv2.LINE_AA, 3)
+            colour, thickness = (_LINE, 2) if number == len(lines) else (_FAINT, 1)
+            cv2.polylines(picture, [points], True, colour, thickness, cv2.LINE_AA, shift=3)
         return picture
 
     flow = drawn(0.4 * working.edges)

@@ -38,16 +38,20 @@ def evolve(start: np.ndarray, pull: np.ndarray, pressure: np.ndarray, snake: Sna
     """
     forces = np.dstack([pull, pressure + snake.anchor * geometry.depth_map(start, pressure.shape)]).astype(np.float32)
     relax = _relaxation(snake.tension, snake.rigidity)
-    stages = [points := geometry.resample(start, POINTS)]
+    points = geometry.resample(start, POINTS)
+    stages = [points]
     for _ in range(_MOST_ROUNDS):
         travel = np.zeros(POINTS)
         for _ in range(_ROUND):
             felt = _sample(forces, points)
+            felt_pull, felt_pressure = felt[:, :2], felt[:, 2]
             normals = geometry.outward_normals(points)
-            moved = relax @ (points + normals * ((felt[:, :2] * normals).sum(axis=1) + felt[:, 2])[:, None])
+            outward = (felt_pull * normals).sum(axis=1) + felt_pressure
+            moved = relax @ (points + normals * outward[:, None])
             travel += ((moved - points) * normals).sum(axis=1)
             points = moved
-        stages.append(points := geometry.resample(geometry.without_loops(points), POINTS))
+        points = geometry.resample(geometry.without_loops(points), POINTS)
+        stages.append(points)
         if np.abs(travel).max() < _SETTLED_PX:
             return Evolution(stages, True)
     return Evolution(stages, False)

@@ -22,7 +22,7 @@ def coloured_marks(pixels: np.ndarray) -> np.ndarray:
         departures.append(cv2.absdiff(channel, cv2.LUT(grey, ramp.round().astype(np.uint8))))
     departure = np.maximum(*departures)
     strong = cv2.dilate((departure > _STRONG_CHROMA).astype(np.uint8), np.ones((5, 5), np.uint8))
-    fringe = strong * (departure > _FRINGE_CHROMA)
+    fringe = np.where(departure > _FRINGE_CHROMA, strong, 0)
     return cv2.dilate(fringe, np.ones((3, 3), np.uint8)).astype(bool)
 
 
@@ -37,7 +37,9 @@ def paint_out(grey: np.ndarray, marks: np.ndarray) -> np.ndarray:
     if not marks.any():
         return grey
     known = (~marks).astype(np.float32)
-    around = cv2.GaussianBlur(grey * known, (0, 0), 2.5) / (cv2.GaussianBlur(known, (0, 0), 2.5) + 1e-4)
+    around = cv2.GaussianBlur(np.where(marks, 0, grey).astype(np.float32), (0, 0), 2.5) / (
+        cv2.GaussianBlur(known, (0, 0), 2.5) + 1e-4
+    )
     return np.where(marks, around, grey).astype(np.uint8)
 
 

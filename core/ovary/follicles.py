@@ -13,6 +13,7 @@ from ..imaging.scan import Scale
 from ..models.network import network, sigmoid
 from . import inputs
 
+_FLUID_FROM = 0.5
 _CORE_FROM = 0.45
 _SURE_FROM = 0.7  # the peak of a core
 _SMALLEST = 0.04  # of the ovary's length: 1.4 mm in one of 35 mm
@@ -38,25 +39,31 @@ class Follicle:
 
 
 def find_follicles(grey: np.ndarray, ovary: np.ndarray) -> tuple[Follicle, ...]:
-    """Each fluid pixel goes to the nearest core, which parts follicles that touch."""
+    """The follicles inside the outline `ovary` on an 8-bit grey scan, largest first."""
     crop = inputs.follicle_crop(ovary)
     fluid, core = sigmoid(network("follicles").both_ways(inputs.one_channel(crop.cut(grey)))).transpose(2, 0, 1)
-    if not (core > _CORE_FROM).any():
-        return ()
-    _, nearest = cv2.distanceTransformWithLabels((core <= _CORE_FROM).astype(np.uint8), cv2.DIST_L2, 5)
+    regions = _parted(fluid, core)
     length, found = np.ptp(ovary, axis=0).max(), []
-    for label in range(1, nearest.max() + 1):
-        own = core * (nearest == label)
-        if own.max() < _SURE_FROM:
-            continue
-        peak = np.array(np.unravel_index(own.argmax(), own.shape)[::-1])
-        follicle = _part_at((nearest == label) & ((fluid > 0.5) | (own > _CORE_FROM)), peak, crop)
+    for label in np.unique(regions[core >= _SURE_FROM]):
+        own = regions == label
+        row, column = np.unravel_index(np.where(own, core, 0).argmax(), core.shape)
+        follicle = _part_at(own, np.array([column, row]), crop)
         if (
             follicle.diameter_px >= _SMALLEST * length
             and geometry.depth_inside(ovary, follicle.centre) > -_RIM * length
         ):
             found.append(follicle)
     return tuple(sorted(found, key=lambda follicle: -follicle.diameter_px))
+
+
+def _parted(fluid: np.ndarray, core: np.ndarray) -> np.ndarray:
+    """Labels from the network's two maps of chance. Fluid goes to its nearest core, which parts follicles that touch.
+
+    scikit-image's watershed gives the same counts, but importing it adds half to the time of the `pcos` command.
+    """
+    in_core = core > _CORE_FROM
+    _, nearest = cv2.distanceTransformWithLabels((~in_core).astype(np.uint8), cv2.DIST_L2, 5)
+    return np.where(in_core | (fluid > _FLUID_FROM), nearest, 0)
 
 
 def follicle_at(grey: np.ndarray, ovary: np.ndarray, point: np.ndarray, others: tuple[Follicle, ...]) -> Follicle:

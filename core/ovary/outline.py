@@ -13,6 +13,9 @@ from . import inputs
 _LEAST_SURE = 0.6  # mean probability inside an outline that is worth showing
 _MASS_FROM = 0.35  # under a half, because to miss a mass is the worse error
 _CLOSER = 0.9  # margin of the second look
+_INSIDE_FROM = 0.4
+_LEAST_PIXELS = 40  # of a region, in the network's view
+_OVARY_MAP, _MASS_MAP = 0, 1  # the network's outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +39,9 @@ def find_ovary(grey: np.ndarray) -> Ovary | None:
     if first is None:
         return None
     closer = Crop.square_round(first.outline, _CLOSER, inputs.OVARY_PX)
-    second = (_look(grey, closer) if closer.extent[0] < 0.8 * whole.extent[0] else first) or first
+    second = first
+    if closer.extent[0] < 0.8 * whole.extent[0]:
+        second = _look(grey, closer) or first
     if (first.sure + second.sure) / 2 < _LEAST_SURE:
         return None
     outline = geometry.kept_on(second.outline, grey)
@@ -47,7 +52,7 @@ def drawn_ovary(grey: np.ndarray, outline: np.ndarray) -> Ovary:
     """The physician's outline, with the network's opinion of what is in it."""
     crop = Crop.square_round(outline, _CLOSER, inputs.OVARY_PX)
     logits = _logits(grey, crop)
-    return _ovary(outline, logits[geometry.fill(crop.to_crop(outline), logits.shape), 1].mean())
+    return _ovary(outline, logits[geometry.fill(crop.to_crop(outline), logits.shape), _MASS_MAP].mean())
 
 
 def _ovary(outline: np.ndarray, mass_logit: float) -> Ovary:
@@ -61,12 +66,14 @@ def _logits(grey: np.ndarray, crop: Crop) -> np.ndarray:
 
 def _look(grey: np.ndarray, crop: Crop) -> _Look | None:
     logits = _logits(grey, crop)
-    chance = sigmoid(logits[..., 0])
-    count, parts = cv2.connectedComponents((chance > 0.4).astype(np.uint8))
+    chance = sigmoid(logits[..., _OVARY_MAP])
+    count, parts = cv2.connectedComponents((chance > _INSIDE_FROM).astype(np.uint8))
     if count < 2:
         return None
-    region = parts == 1 + np.bincount(parts.ravel(), chance.ravel() ** 4)[1:].argmax()
-    if region.sum() < 40:
+    # The power lets a small sure part beat a large doubtful one. Part 0 is the background.
+    evidence = np.bincount(parts.ravel(), chance.ravel() ** 4)
+    region = parts == 1 + evidence[1:].argmax()
+    if region.sum() < _LEAST_PIXELS:
         return None
     outline = geometry.smoothed(geometry.resample(geometry.outlines_of(region)[0], 96), 2)
-    return _Look(crop.to_image(outline), float(chance[region].mean()), float(logits[region, 1].mean()))
+    return _Look(crop.to_image(outline), float(chance[region].mean()), float(logits[region, _MASS_MAP].mean()))

@@ -35,7 +35,9 @@ class Neck:
 
 def simulate_neck(person: int, visit: int, left: bool = False) -> Neck:
     """A person's echo level and texture hold for both lobes. Each visit has its own speckle, pose and gain."""
-    body, side, scan = (np.random.default_rng([person, *more]) for more in ([0], [1, left], [2, left, visit]))
+    body = np.random.default_rng([person, 0])
+    side = np.random.default_rng([person, 1, left])
+    scan = np.random.default_rng([person, 2, left, visit])
     level, mottle, coarseness = body.uniform(-17, -10), body.uniform(0.3, 2.4), body.uniform(4, 16)
     radii = body.uniform((72, 58), (108, 92)) * side.normal(1, 0.05, 2)
     centre = np.array([215, 178])

@@ -93,4 +93,5 @@ def simulate_ovary(rng: np.random.Generator, count: int, scanner: Scanner, size:
     depth, angle = np.hypot(x - 0.5, y), np.arctan2(x - 0.5, y)
     decibels += -26 * np.maximum(depth - 0.62, 0) + 9 * np.exp(-(((depth - 0.125) / 0.012) ** 2))
     sector = (depth > 0.11) & (depth < 0.97) & (np.abs(angle) < 1.15)
-    return DrawnOvary(b_mode(decibels, rng, scanner.grain, scanner.range_db, scanner.looks) * sector, ovary, follicles)
+    grey = b_mode(decibels, rng, scanner.grain, scanner.range_db, scanner.looks)
+    return DrawnOvary(np.where(sector, grey, 0), ovary, follicles)

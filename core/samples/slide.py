@@ -47,7 +47,12 @@ def write_simulated(path: Path, rows: int = 12, columns: int = 16) -> np.ndarray
     drawn = [tissue.simulate_tissue(rng, count, (2 * PIECE, 2 * PIECE)) for count in (0, 0, 0, 1, 2)]
     y, x = np.mgrid[-1 : 1 : rows * 1j, -1 : 1 : columns * 1j]
     busy = rng.random(x.shape) < 0.03 + 0.6 * np.exp(-((x - 0.45) ** 2 + y**2) / 0.12)
-    layout = np.where(x**2 + y**2 > 1.05, -1, np.where(busy, rng.integers(3, 5, x.shape), rng.integers(0, 3, x.shape)))
+    with_mitoses, without = rng.integers(3, 5, x.shape), rng.integers(0, 3, x.shape)
+    glass = x**2 + y**2 > 1.05
+    layout = np.where(glass, -1, np.where(busy, with_mitoses, without))
     pieces = [cv2.resize(each.pixels, (PIECE, PIECE), interpolation=cv2.INTER_AREA) for each in drawn]
     write_slide(path, pieces, layout, 2 * tissue.UM_PER_PX)
-    return np.concatenate([drawn[layout[*at]].mitoses / 2 + at[::-1] * PIECE for at in np.argwhere(layout >= 0)])
+    mitoses = []
+    for row, column in np.argwhere(layout >= 0):
+        mitoses.append(drawn[layout[row, column]].mitoses / 2 + (column * PIECE, row * PIECE))
+    return np.concatenate(mitoses)

@@ -48,7 +48,8 @@ def smoothed(outline: np.ndarray, reach: int) -> np.ndarray:
 
 def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Every point of `first` to every point of `second`."""
-    return np.sqrt((first[:, :1] - second[:, 0]) ** 2 + (first[:, 1:] - second[:, 1]) ** 2)
+    (x, y), (other_x, other_y) = first.T, second.T
+    return np.sqrt((x[:, None] - other_x) ** 2 + (y[:, None] - other_y) ** 2)
 
 
 def kept_on(points: np.ndarray, picture: np.ndarray) -> np.ndarray:
@@ -69,9 +70,10 @@ def depth_map(outline: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 def _crossings(outline: np.ndarray) -> np.ndarray:
     """Index pairs of the sides that cross, the lower first."""
-    start = outline
-    step = np.roll(outline, -1, axis=0) - start
-    side = step[:, :1] * (start[:, 1] - start[:, 1:]) - step[:, 1:] * (start[:, 0] - start[:, :1])
+    x, y = outline.T
+    step_x, step_y = (np.roll(outline, -1, axis=0) - outline).T
+    # Row i tells, by its sign, which way each point lies from side i.
+    side = step_x[:, None] * (y - y[:, None]) - step_y[:, None] * (x - x[:, None])
     straddles = side * np.roll(side, -1, axis=1) < -1e-9
     return np.argwhere(straddles & straddles.T)
 
@@ -113,8 +115,8 @@ def outlines_of(mask: np.ndarray) -> list[np.ndarray]:
 def outward_normals(outline: np.ndarray) -> np.ndarray:
     """Unit normals of an outline that runs clockwise on screen."""
     wrapped = np.concatenate([outline[-1:], outline, outline[:1]])
-    tangent = wrapped[2:] - wrapped[:-2]
-    return tangent[:, ::-1] * (1, -1) / (np.hypot(tangent[:, :1], tangent[:, 1:]) + 1e-9)
+    along_x, along_y = (wrapped[2:] - wrapped[:-2]).T
+    return np.column_stack([along_y, -along_x]) / (np.hypot(along_x, along_y)[:, None] + 1e-9)
 
 
 def ellipse(centre: Point | np.ndarray, radii: Point | np.ndarray, angle: float = 0, count: int = 48) -> np.ndarray:

@@ -117,6 +117,14 @@ def test_a_tiff_that_is_cut_short_is_refused(compression):
         read_bytes("x", whole[: len(whole) * 3 // 4])
 
 
+def test_a_grey_picture_that_claims_to_be_rgb_is_refused():
+    file = io.BytesIO(tiff(GREY))
+    with tifffile.TiffFile(file) as opened:
+        opened.pages.first.tags["PhotometricInterpretation"].overwrite(tifffile.PHOTOMETRIC.RGB)
+    with pytest.raises(EchoslideError, match="damaged"):
+        read_bytes("x", file.getvalue())
+
+
 def test_a_colour_space_that_is_not_read_is_named_as_the_cause():
     with pytest.raises(EchoslideError, match="colour space"):
         read_bytes("x", tiff(COLOUR, photometric="cielab"))

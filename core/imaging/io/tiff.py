@@ -102,6 +102,8 @@ def _rgb(page: tifffile.TiffPage, ome: dict[str, str]) -> np.ndarray:
             pixels = np.array(image.convert("RGB"))
         case _:
             raise EchoslideError("This TIFF's colour space is not one that Echoslide reads. Save it as RGB or grey.")
+    if pixels.shape[2] != 3:
+        raise ValueError("its colours do not match its samples")
     if page.extrasamples and page.extrasamples[0] != tifffile.EXTRASAMPLE.UNSPECIFIED:
         opacity = _bytes(samples[..., colours.shape[2]], page, ome)
         return flatten(Image.fromarray(np.dstack([pixels, opacity])))

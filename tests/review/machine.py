@@ -24,7 +24,7 @@ from echoslide.core.review.patient import Patient
 
 from ..examples import reopened
 
-SETTINGS = settings(max_examples=60, stateful_step_count=50, suppress_health_check=list(HealthCheck))
+SETTINGS = settings(max_examples=50, stateful_step_count=50, suppress_health_check=list(HealthCheck))
 SIDES = ("left", "right")
 PANES = (None, *SIDES)
 FRAMES = (0, 1)
@@ -130,8 +130,9 @@ class CaseMachine(RuleBasedStateMachine):
         """Assert that the tool's own decisions hold."""
         raise NotImplementedError
 
-    @initialize(choice=PICK)
-    def open_two_cases_on_the_same_scan(self, choice):
+    @initialize(choice=PICK, signs_at_every_chance=st.booleans())
+    def open_two_cases_on_the_same_scan(self, choice, signs_at_every_chance):
+        self.signs_at_every_chance = signs_at_every_chance
         meant = Meant()
         case = self.with_scan(self.case_type(), meant, choice, opening=True)
         self.work, self.other = Work(case, meant), Work(case, copy.deepcopy(meant))
@@ -155,6 +156,8 @@ class CaseMachine(RuleBasedStateMachine):
         return self.work.meant
 
     def decide(self, *edits, by="first", keeps_signature=False):
+        if self.signs_at_every_chance:
+            self.sign("first")
         self.work.case = self.case.decided(*edits, by=by)
         return self.step(by, keeps_signature=keeps_signature)
 
@@ -207,6 +210,13 @@ class CaseMachine(RuleBasedStateMachine):
             self.work.case = self.case.signed(by)
             self.step(by, signing=True).signed_by = by
             self.work.signed.append((by, signed_part(self.case)))
+
+    @rule(signer=USERS, by=USERS)
+    def sign_withdraw_and_redo(self, signer, by):
+        self.sign(signer)
+        self.undo(signer)
+        self.a_signature_stands_only_on_what_was_signed()
+        self.redo(by)
 
     @rule(by=USERS)
     def undo(self, by):
@@ -309,6 +319,7 @@ class UltrasoundMachine(CaseMachine):
         for pane in aimed_at | (set(PANES) - own.scaled_panes):
             own.scales[pane] = scale
         own.scaled_panes |= aimed_at
+        self.look_round(pick)
 
     @precondition(lambda self: self.case.pictures)
     @rule(pick=PICK, side=st.sampled_from(SIDES), shape=st.sampled_from(["clicked", "dragged", "cleared"]))
@@ -322,6 +333,24 @@ class UltrasoundMachine(CaseMachine):
             own.seeds[frame, None] = seeds
         for changed in SIDES if picture.pane is None and not seeds else [side]:
             own.seeds[frame, changed] = seeds
+
+    @precondition(lambda self: self.case.pictures)
+    @rule(pick=PICK, pane=st.sampled_from(SIDES), choice=PICK)
+    def set_scale_in_one_pane(self, pick, pane, choice):
+        self.change_pane(pick, pane)
+        self.set_scale(pick, choice)
+
+    def look_round(self, pick):
+        """Check the other panes and the other frame, and undo the way back. Chance alone would seldom look there."""
+        steps_before = len(self.work.past)
+        start = PANES.index(self.picture(pick).pane)
+        for pane in (*PANES[start + 1 :], *PANES[: start + 1]):
+            self.change_pane(pick, pane)
+            self.what_was_meant_holds()
+        self.change_frame(pick)
+        self.what_was_meant_holds()
+        while len(self.work.past) > steps_before:
+            self.undo("first")
 
     @invariant()
     def each_frame_and_side_keeps_its_outline(self):

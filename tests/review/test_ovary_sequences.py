@@ -2,6 +2,7 @@ import functools
 
 import cv2
 import numpy as np
+from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
@@ -58,6 +59,10 @@ def side_outlined(section):
     return None
 
 
+def outlines(follicles):
+    return {follicle.outline.tobytes() for follicle in follicles}
+
+
 def marked_places(section, frame, side):
     def marked(place):
         return any(geometry.depth_inside(follicle.outline, place) >= 0 for follicle in section.follicles)
@@ -87,16 +92,24 @@ class OvaryMachine(UltrasoundMachine):
         return picture, side_outlined(self.case.sections[picture.number])
 
     @precondition(lambda self: self.case.pictures)
-    @rule(pick=PICK, clicks=st.lists(st.integers(0, 3), min_size=1, max_size=3))
-    def click_follicles(self, pick, clicks):
+    @rule(
+        pick=PICK,
+        clicks=st.lists(st.integers(0, 3), min_size=1, max_size=3),
+        then_outline=st.sampled_from(["dragged", "clicked", None]),
+    )
+    def click_follicles(self, pick, clicks, then_outline):
         for index in clicks:
             picture, side = self.ovary_on_screen(pick)
             section, frame = self.case.sections[picture.number], picture.frame
             marked, count = marked_places(section, frame, side), len(section.follicles)
             edits = self.case.follicle_clicked(picture, places(frame, side)[index])
             own = self.decide(*edits).pictures[picture.number]
-            own.values["follicles", frame, side] = marked ^ {index}, count - 1 if index in marked else count + 1
-            self.what_was_meant_holds()
+            after = self.case.sections[picture.number]
+            assert len(after.follicles) == (count - 1 if index in marked else count + 1)
+            own.values["follicles", frame, side] = marked ^ {index}, outlines(after.follicles)
+        self.look_round(pick)
+        if then_outline:
+            self.outline(pick, side, then_outline)
 
     @precondition(lambda self: self.case.pictures)
     @rule(pick=PICK, mass=st.booleans())
@@ -108,6 +121,7 @@ class OvaryMachine(UltrasoundMachine):
             own.values["mass", frame, side, side] = mass
             for outlined in [*SIDES, None] if mass else [side]:
                 own.values["mass", frame, None, outlined] = mass
+        self.look_round(pick)
 
     @precondition(lambda self: self.case.pictures)
     @rule(pick=PICK)
@@ -115,7 +129,7 @@ class OvaryMachine(UltrasoundMachine):
         picture, side = self.ovary_on_screen(pick)
         own = self.decide(self.case.confirm_sizes(picture)).pictures[picture.number]
         follicles = self.case.sections[picture.number].follicles
-        own.values["confirmed", picture.frame, side] = {follicle.outline.tobytes() for follicle in follicles}
+        own.values["confirmed", picture.frame, side] = outlines(follicles)
 
     @precondition(lambda self: self.case.pictures)
     @rule(pick=PICK, view=st.sampled_from([*VIEWS, None]))
@@ -163,11 +177,11 @@ class OvaryMachine(UltrasoundMachine):
         side = side_outlined(section)
         assert section.mass == own.values.get(("mass", own.frame, own.pane, side), section.mass)
         if reviewed := own.values.get(("follicles", own.frame, side)):
-            assert (marked_places(section, own.frame, side), len(section.follicles)) == reviewed
+            assert (marked_places(section, own.frame, side), outlines(section.follicles)) == reviewed
         elif side:
             assert not any(follicle.added for follicle in section.follicles)
         vouched_for = own.values.get(("confirmed", own.frame, side))
-        proposed = {follicle.outline.tobytes() for follicle in section.follicles if not follicle.added}
+        proposed = outlines(follicle for follicle in section.follicles if not follicle.added)
         if vouched_for is None:
             assert not (section.sizes_confirmed and proposed)
         elif proposed <= vouched_for:
@@ -175,4 +189,4 @@ class OvaryMachine(UltrasoundMachine):
 
 
 TestOvarySequences = OvaryMachine.TestCase
-TestOvarySequences.settings = SETTINGS
+TestOvarySequences.settings = settings(SETTINGS, max_examples=35)  # its steps are the slowest

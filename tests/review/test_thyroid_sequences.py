@@ -12,7 +12,7 @@ from echoslide.core.thyroid.case import ThyroidCase
 from echoslide.core.thyroid.edits import ChooseEdgeMap, SetPlane, SetSide
 
 from ..examples import split_clip
-from .machine import FRAMES, PICK, SETTINGS, SIDES, MeantPicture, UltrasoundMachine
+from .machine import FRAMES, PANES, PICK, SETTINGS, SIDES, MeantPicture, UltrasoundMachine
 
 PLANES = ("transverse", "longitudinal")
 
@@ -63,9 +63,12 @@ class ThyroidMachine(UltrasoundMachine):
         number = self.picture(pick).number
         self.decide(ChooseEdgeMap(number, edge_map)).pictures[number].values["edge map"] = edge_map
 
-    @rule(side=st.sampled_from(SIDES))
-    def finish_each_picture(self, side):
+    @rule(side=st.sampled_from(SIDES), pane=st.sampled_from(PANES))
+    def finish_two_planes(self, side, pane):
         """Left to chance, a case would seldom be fit to sign or have a volume."""
+        if len(self.case.pictures) < 2:
+            self.add_picture(0)
+        self.change_pane(0, pane)
         for pick in range(len(self.case.pictures)):
             if not self.picture(pick).seeds:
                 self.outline(pick, side, "clicked")

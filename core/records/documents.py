@@ -1,6 +1,6 @@
 """A case as one JSON document, with its pixels kept beside it by digest."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -14,7 +14,8 @@ from ..ovary import edits as ovary
 from ..ovary.section import OvaryProposal, SectionProposal
 from ..reports.tools import TOOLS
 from ..review import edits as common
-from ..review.decisions import Decision
+from ..review.decisions import Decision, replay
+from ..review.patient import Patient
 from ..review.pictures import Original
 from ..review.proposals import NoOutline
 from ..review.study import Study
@@ -94,6 +95,24 @@ def _require_whole(case: Study) -> None:
     for picture in case.pictures.values():
         if any(asked not in case.proposals for asked, _ in case.questions(picture)):
             raise Unreadable(f"what the models proposed for picture {picture.number} is missing")
+
+
+def without_earlier_names(document: Document, erased: Sequence[Patient]) -> Document:
+    """With a blank wherever its log names one of these people, in whole or in part. Its own patient stays."""
+    if document.get("version") != VERSION:  # format 0001 did not log the patient
+        return document
+    typed = replay([_decision(stored) for stored in document["decisions"]]).standing
+    own = [edit.patient for decision in typed for edit in decision.edits if isinstance(edit, common.SetPatient)][-1:]
+
+    def cleaned(edit: Document) -> Document:
+        if edit["kind"] != common.SetPatient.__name__:
+            return edit
+        patient = decode(edit["patient"], Patient)
+        gone = patient not in own and any(patient.may_be(person) for person in erased)
+        return edit | {"patient": encode(Patient())} if gone else edit
+
+    decisions = [stored | {"edits": [cleaned(edit) for edit in stored["edits"]]} for stored in document["decisions"]]
+    return document | {"decisions": decisions}
 
 
 def _once(work: Callable[[Any], Document], value: Any) -> Document:

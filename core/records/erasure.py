@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from ..review.patient import Patient, tidy
-from . import audit, cases, drafts, patients, tables
+from . import audit, cases, documents, drafts, patients, tables
 from .store import Store
 from .users import User
 
@@ -24,6 +24,8 @@ def forget(store: Store, person: Patient | str, by: User) -> dict[str, int]:
         if not (record or unsaved):
             raise patients.unknown()
         scans, saved = _remove_filed(connection, record.key) if record else (0, 0)
+        for table in (tables.revisions, tables.drafts):
+            _remove_from_logs(store, connection, table, spellings)
         audit.record(store, connection, by, "erased a person", record.key if record else None)
     store.scrub()
     return {"scans_erased": scans, "cases_erased": saved, "drafts_erased": unsaved}
@@ -38,3 +40,12 @@ def _remove_filed(connection: sa.Connection, key: str) -> tuple[int, int]:
     connection.execute(tables.people.delete().where(tables.people.c.tag == key))
     connection.execute(tables.state.update().values(changes=tables.state.c.changes + 1))
     return scans, saved
+
+
+def _remove_from_logs(store: Store, connection: sa.Connection, table: sa.Table, erased: list[Patient]) -> None:
+    """From other people's cases on which the name was once typed. Their findings and signatures are not touched."""
+    for key in connection.execute(sa.select(*table.primary_key)).all():
+        row = sa.tuple_(*table.primary_key) == tuple(key)
+        document = store.unseal(connection.execute(sa.select(table.c.sealed).where(row)).scalar_one())
+        if (cleaned := documents.without_earlier_names(document, erased)) != document:
+            connection.execute(table.update().where(row).values(sealed=store.seal(cleaned)))

@@ -52,6 +52,11 @@ class Patient:
             return self.id.casefold() == other.id.casefold()
         return self.named and self._comparable() == other._comparable()
 
+    def may_be(self, other: "Patient") -> bool:
+        """Whether the two share a name or an id, as they do while one is typed over with the other."""
+        pairs = ((self.name, other.name), (self.id, other.id))
+        return any(mine and mine.casefold() == theirs.casefold() for mine, theirs in pairs)
+
     def _comparable(self) -> tuple[str, str, date | None]:
         return self.name.casefold(), self.id.casefold(), self.birth_date
 

@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from echoslide.core.errors import EchoslideError
-from echoslide.core.records import audit, cases, erasure, patients
+from echoslide.core.records import audit, cases, drafts, erasure, patients
 from echoslide.core.records.store import Store
+from echoslide.core.review.edits import Sign
 from echoslide.core.review.patient import Patient
 
 from .stored import ADMINISTRATOR, FIRST, FIXTURES, ZERO_KEY, named, put_in_place, small_case
@@ -78,3 +79,18 @@ def test_a_person_of_format_0001_is_found_by_name_and_is_not_a_namesake_with_an_
     assert on_record(store) == [Patient(NAME), Patient(NAME, "1")]
     erased = erasure.forget(store, Patient(NAME), ADMINISTRATOR)
     assert (erased["scans_erased"], erased["cases_erased"], cases.search(store)) == (1, 4, [namesake])
+
+
+def test_erasure_takes_a_name_out_of_the_log_of_a_case_that_it_was_once_typed_on(store):
+    erased, right = Patient(NAME, "1"), Patient("Simulated other", "2")
+    save(store, erased)
+    case = small_case()
+    for patient in (Patient(NAME), erased, Patient(NAME, "2"), right):
+        case = named(case, patient)
+    listing = cases.save(store, case.decided(Sign(case.digest), by="first"), FIRST)
+    draft = drafts.write(store, case, FIRST, None, cases.Target(drafts.new_id(), 0))
+    erasure.forget(store, erased, ADMINISTRATOR)
+    saved = cases.reopen(store, listing.id, FIRST).case
+    assert saved.signature.by == "first"
+    for kept in (saved, drafts.reopen(store, draft.id, FIRST)[1]):
+        assert [line.identifiers for line in kept.log() if line.identifiers] == [right.label]

@@ -18,7 +18,7 @@ from echoslide.core.records.users import User
 from echoslide.core.reports.export import export
 from echoslide.core.reports.report import Chart
 from echoslide.core.reports.tools import report_of
-from echoslide.core.thyroid.case import ThyroidCase
+from echoslide.core.thyroid.case import LobeScan, ThyroidCase
 from echoslide.core.thyroid.identify import Gallery, identify
 
 from . import clock, inputs
@@ -36,8 +36,8 @@ def _rows(given: inputs.Sized, people: int, scratch: Path) -> clock.Rows:
     ovary, field, store, user = given.ovary, given.field, Store.at(), User.local()
     scale, typed = Scale.square(inputs.UM_PER_PX / 1000, ""), " ".join(f"{x},{y}" for x, y in given.clicks)
 
-    def outlined() -> ThyroidCase:
-        return ThyroidCase(read_file(given.neck), tuple(as_hints(given.clicks)))
+    def outlined() -> LobeScan:
+        return ThyroidCase.of(read_file(given.neck), as_hints(given.clicks)).lobes[1]
 
     yield _row("Read", lambda: read_file(field), "inspect", field)
     yield _row("PCOS still", lambda: Picture.read(read_file(ovary)), "pcos", ovary)
@@ -46,11 +46,11 @@ def _rows(given: inputs.Sized, people: int, scratch: Path) -> clock.Rows:
     )
     yield _row("Tissue score", lambda: opinion(read_file(field)), "tissue", field)
     yield _row("Contour", lambda: outlined().outline, "contour", given.neck, "--clicks", typed)
-    yield _row("Template", lambda: outlined().captured, "identify", given.neck, "--clicks", typed)
+    yield _row("Template", lambda: outlined().captured(), "identify", given.neck, "--clicks", typed)
     case = Case().with_picture(Picture.read(read_file(ovary)))
     yield _row("PDF", lambda: export(report_of(case), Chart(), "pdf"), "pcos", ovary, "--export", scratch)
-    yield _row("Save and reopen", lambda: cases.reopen(store, cases.save(store, case, Chart(), user).id, user))
-    probe = outlined().captured[1]
+    yield _row("Save and reopen", lambda: cases.reopen(store, cases.save(store, case, user).id, user))
+    probe = outlined().captured()[1]
     noise = np.random.default_rng(0).normal(0, 0.2, (people, len(probe.signature)))
     gallery = Gallery(list(map(str, range(people))), [replace(probe, signature=probe.signature + n) for n in noise])
     yield _row("Search of made-up templates", lambda: identify(gallery, probe))

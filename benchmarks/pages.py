@@ -23,36 +23,53 @@ def _repeated(user: Any, state: str, act: Callable[[int], object], turns: int = 
 
 
 def _pressed(user: Any, button: str, state: str, turns: int = 1) -> float:
-    return _repeated(user, state, lambda _: user.page.get_by_role("button", name=button).last.click(), turns)
+    return _repeated(
+        user,
+        state,
+        lambda _: user.page.get_by_role("button", name=button, exact=True).filter(visible=True).click(),
+        turns,
+    )
 
 
 def _copies(path: Path, count: int) -> list[Path]:
     return [Path(shutil.copy(path, path.with_stem(f"{path.stem} {number}"))) for number in range(count)]
 
 
-def _upload(user: Any, *paths: Path) -> None:
-    user.upload(*paths)
-    browser.wait_for_picture(user, paths[0].name)
+def _upload_seconds(user: Any, *paths: Path) -> float:
+    """To the first picture of a new case."""
+
+    def upload() -> None:
+        user.upload(*paths)
+        browser.wait_for_picture(user, paths[0].name)
+
+    user.new_case()
+    seconds = clock.once(upload)
+    user.idle()
+    return seconds
+
+
+def _usual_upload_seconds(user: Any, path: Path) -> float:
+    """The first warms the caches, and is left out."""
+    return float(np.median([_upload_seconds(user, copy) for copy in _copies(path, 5)][1:]))
 
 
 def _pcos(user: Any, given: inputs.Sized) -> Timings:
     user.go("PCOS")
-    yield "PCOS: upload to the result", clock.median(lambda path: _upload(user, path), _copies(given.ovary, 5))
+    yield "PCOS: upload to the result", _usual_upload_seconds(user, given.ovary)
     middle = user.shapes("outline")[0].mean(axis=0)
     toggle = functools.partial(_repeated, user, "seen", lambda _: user.page.mouse.click(*user.place(middle)))
     yield "PCOS: add or remove a follicle", toggle()
-    yield "PCOS: the first save, once", _pressed(user, "Save the case", "Saved as case")
-    yield "PCOS: the first PDF, once", _pressed(user, "PDF report", r"report\.pdf")
-    user.page.get_by_text("Whole-ovary count, volume").click()
-    user.idle()
+    yield "PCOS: the first save, once", _pressed(user, "Save", "Saved as case")
+    yield "PCOS: the first PDF, once", _pressed(user, "Report", r"report\.pdf")
+    user.press("History", "tab")
     yield "PCOS: add or remove a follicle, with the history open", toggle()
-    yield "PCOS: upload 30 scans, once", clock.once(lambda: _upload(user, *_copies(given.ovary, 30)[::-1]))
+    yield "PCOS: upload 30 scans, to the first result, once", _upload_seconds(user, *_copies(given.ovary, 30))
     yield "PCOS: the next scan", _pressed(user, "Next scan", "name", 9)
 
 
 def _thyroid(user: Any, given: inputs.Sized) -> Timings:
     user.go("Thyroid")
-    yield "Thyroid: upload to the scan", clock.median(lambda path: _upload(user, path), _copies(given.neck, 4))
+    yield "Thyroid: upload to the scan", _usual_upload_seconds(user, given.neck)
     user.click(*given.clicks)
     yield "Thyroid: drag a seed", _dragging(user)
     yield "Thyroid: the first search, once", _pressed(user, "Search the registry", "Nobody is enrolled")
@@ -75,7 +92,7 @@ def _histopathology(user: Any, given: inputs.Sized) -> Timings:
     )
     user.stage.focus()
     yield "Histopathology: a review key", _repeated(user, "seen", lambda odd: press("ar"[odd]))
-    score = user.page.get_by_text("Benign or malignant")
+    score = user.page.get_by_role("tab", name="Benign or malignant")
     yield "Histopathology: the tissue score, once", _repeated(user, "A score from 0", lambda _: score.click(), 1)
 
 

@@ -78,10 +78,11 @@ def _proposed_follicles(proposal: OvaryProposal, reviewed: Sequence[OvaryProposa
     for source in dict.fromkeys([*reviewed, proposal]):
         if source.ovary is None or _overlap(source.ovary.outline, outline) < _SAME_OVARY_DICE:
             continue
+        from_earlier = tuple(follicles)
         for follicle in source.follicles:
             inside = source is proposal or within(outline, follicle.centre, _PROPOSED_RIM)
             on_new_ground = not any(within(earlier, follicle.centre, _PROPOSED_RIM) for earlier in covered)
-            if inside and on_new_ground and not any(same_follicle(follicle, kept) for kept in follicles):
+            if inside and on_new_ground and not any(same_follicle(follicle, kept) for kept in from_earlier):
                 follicles.append(follicle)
         covered.append(source.ovary.outline)
     return follicles

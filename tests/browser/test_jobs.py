@@ -30,7 +30,8 @@ def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
     user.press("Scale", "radio")
     user.click((100, 500), (300, 500))
     user.fill("Distance between the two points, mm", "23")
-    user.sees("0.115 mm per pixel, from two clicks")
+    user.sees("from two clicks 23 mm apart")
+    assert user.data("mmPerPx") == pytest.approx([0.115, 0.115], rel=0.005)
     user.press("History", "tab")
     user.page.get_by_role("radiogroup", name="Irregular cycles").get_by_text("Yes").click()
     user.sees("still needs years since menarche")
@@ -133,3 +134,21 @@ def test_the_command_starts_the_app_elsewhere_with_the_hosts_samples(arrive, sav
         user = arrive("pcos", at=server)
         user.sample("ours.png")
         user.sees("4 follicles in this section")
+
+
+def test_review_goes_on_into_the_next_field_that_has_candidates(arrive, saved):
+    pixels = demo.field_scan("x", 5).pixels
+    user = arrive("histopathology")
+    user.open(saved(pixels, "a.png"), saved(demo.field_scan("x", 0).pixels, "b.png"), saved(pixels[::-1], "c.png"))
+    user.fill("Click two points, or type the µm per pixel", "0.25")
+    user.page.get_by_text("The counted tissue is invasive tumour").click()  # the keys work after another control too
+    user.idle()
+    for _ in range(40):
+        if user.data("name") == "c.png":
+            break
+        user.page.keyboard.press("r")
+        user.idle()
+    expect(user.metric("Mitoses")).to_have_text("5")
+    user.page.keyboard.press("z")
+    user.idle()
+    assert user.data("name") != "c.png"

@@ -1,6 +1,5 @@
 """No work vanishes, and no name or signature ends up on the wrong case."""
 
-import io
 import json
 
 import numpy as np

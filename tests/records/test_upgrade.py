@@ -241,7 +241,6 @@ def test_findings_that_are_not_those_recorded_are_refused(old, name, harm):
         upgrades.open_document(document, listing, pixels)
 
 
-@pytest.mark.xfail(strict=True, raises=Unreadable, reason="Follicles of one proposal displace each other.")
 def test_two_added_follicles_that_lie_on_each_other_both_come_through(old):
     """Two clicks beside one dark patch could each trace it, and both were counted."""
     listing, document, pixels = stored(old, "pcos: a follicle added where one was removed")

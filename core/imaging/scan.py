@@ -57,6 +57,7 @@ class Scan:
     frame_count: int = 1
     frames: Frames | None = None
     panes: Panes | None = None
+    regions: tuple[Box, ...] = ()  # where the scanner says that its echoes lie
 
     @property
     def width(self) -> int:

@@ -14,7 +14,9 @@ from .key import Key
 from .store import Store
 from .users import User
 
-_TABLES = [table for table in tables.metadata.sorted_tables if table not in (tables.state, tables.blocks)]
+_TABLES = [
+    table for table in tables.metadata.sorted_tables if table not in (tables.state, tables.blocks, tables.sign_ins)
+]
 KEY_ADVICE = (
     "Nobody can open it without the key, which is the file `key` in the records folder, or ECHOSLIDE_KEY. "
     "Keep a copy of the key, apart from the backup."

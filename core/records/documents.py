@@ -9,7 +9,7 @@ import numpy as np
 
 from ..histology import edits as histology
 from ..histology.field import Detections
-from ..imaging.scan import Panes, Scale, Scan
+from ..imaging.scan import Box, Panes, Scale, Scan
 from ..ovary import edits as ovary
 from ..ovary.section import OvaryProposal, SectionProposal
 from ..reports.tools import TOOLS
@@ -49,6 +49,7 @@ class StoredPicture:
     on_slide: tuple[int, int, int]
     frame_count: int
     panes: Panes | None
+    regions: tuple[Box, ...]
     stills: dict[int, str]  # the digest of each frame that is kept
 
 
@@ -155,6 +156,7 @@ def _stored(number: int, original: Original) -> StoredPicture:
         on_slide=scan.on_slide,
         frame_count=scan.frame_count,
         panes=scan.panes,
+        regions=scan.regions,
         stills={frame: still.digest for frame, still in original.stills.items()},
     )
 

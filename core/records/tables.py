@@ -1,6 +1,6 @@
 """The tables as they are today. Every `sealed` column is encrypted; `migrations/` builds them."""
 
-from sqlalchemy import BigInteger, Column, ForeignKey, Integer, LargeBinary, MetaData, String, Table
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Integer, LargeBinary, MetaData, String, Table
 
 metadata = MetaData()
 
@@ -89,6 +89,15 @@ microscopes = Table(
     metadata,
     Column("tag", String(64), primary_key=True),
     Column("sealed", LargeBinary, nullable=False),  # JSON: name and µm per pixel
+)
+
+# Each sign-in that has been seen, until it would have run out. Backups leave them out.
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("tag", String(64), primary_key=True),
+    Column("ended", Boolean, nullable=False),
+    Column("expires", BigInteger, nullable=False),  # seconds since 1970
 )
 
 # Work that can be done again, and so is left out of backups.

@@ -76,4 +76,5 @@ SCREEN = screen.ToolScreen(
     role_inputs=lambda bench, picture: None,
     scale_inputs=_scale_inputs,
     tabs={"Count": findings.show, "Benign or malignant": opinion.show},
+    point_at=review.point_at,
 )

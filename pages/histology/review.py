@@ -4,7 +4,9 @@ from typing import Any
 
 from ...core.histology.case import HistologyCase
 from ...core.histology.detection.figures import Figure
+from ...core.histology.edits import JudgeFigure
 from ...core.histology.field import Field
+from ...core.review.edits import PictureEdit
 from ..workbench.bench import Bench
 
 _CLOSE_UP_UM = 32
@@ -43,6 +45,13 @@ def step(bench: Bench[HistologyCase], forwards: bool) -> None:
 def look_at(bench: Bench[HistologyCase], picture: int, figure: int) -> None:
     bench.show(picture)
     bench.figure, bench.jumps = figure, bench.jumps + 1
+
+
+def point_at(bench: Bench[HistologyCase], edit: PictureEdit) -> None:
+    """After an undo, the next key decides that same figure."""
+    field = bench.case.fields.get(edit.picture)
+    if isinstance(edit, JudgeFigure) and field and (figure := field.figure_at(edit.centre)) is not None:
+        look_at(bench, edit.picture, figure)
 
 
 def gallery(bench: Bench[HistologyCase], field: Field) -> dict[str, Any]:

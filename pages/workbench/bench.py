@@ -13,7 +13,7 @@ from ...core.errors import EchoslideError
 from ...core.imaging.geometry import Point
 from ...core.records.intake import Doubt
 from ...core.records.open_case import AnyStudy, OpenCase
-from ...core.review.edits import Edit
+from ...core.review.edits import Edit, PictureEdit
 from ...core.review.pictures import CasePicture
 
 # Every case that is open on this server, with how often its tabs have changed it.
@@ -105,21 +105,22 @@ class Bench(Generic[AnyStudy]):
         """For a decision after which models must run over whole fields."""
         self.opened.start(self.worker, label, lambda: lambda case: case.decided(*edits, by=self.user))
 
-    def undo(self) -> None:
-        self.require_as_seen()
-        self._show_change(lambda case: case.undone(self.user))
+    def undo(self) -> list[PictureEdit]:
+        return self._step(lambda case: case.undone(self.user))
 
-    def redo(self) -> None:
-        self.require_as_seen()
-        self._show_change(lambda case: case.redone(self.user))
+    def redo(self) -> list[PictureEdit]:
+        return self._step(lambda case: case.redone(self.user))
 
-    def _show_change(self, change: Callable[[AnyStudy], AnyStudy]) -> None:
-        """Go to the picture that it touched, so that nothing is undone unseen."""
-        before = self.case.pictures
+    def _step(self, change: Callable[[AnyStudy], AnyStudy]) -> list[PictureEdit]:
+        """Gives the edits on pictures that it took back or put back, and goes there, so that nothing changes unseen."""
+        self.require_as_seen()
+        before = set(self.opened.case.standing)
         self.change(change)
-        touched = [n for n, now in self.case.pictures.items() if n not in before or now.edits != before[n].edits]
-        if touched and not (self.picture and self.picture.number in touched):
-            self.show(touched[0])
+        edits = [edit for decision in before ^ set(self.case.standing) for edit in decision.edits]
+        touched = [edit for edit in edits if isinstance(edit, PictureEdit) and edit.picture in self.case.pictures]
+        if touched and not (self.picture and self.picture.number in [edit.picture for edit in touched]):
+            self.show(touched[0].picture)
+        return touched
 
     def save(self, as_new: bool = False) -> None:
         self.require_as_seen()

@@ -9,6 +9,7 @@ import streamlit as st
 
 from ...core.errors import EchoslideError
 from ...core.imaging.scan import Scale
+from ...core.review.edits import PictureEdit
 from ...core.review.pictures import CasePicture
 from ...core.review.study import ToolName
 from ..viewer import component, seeds
@@ -41,6 +42,7 @@ class ToolScreen:
     scale_inputs: Panel
     tabs: Mapping[str, Panel]
     batch_row: Callable[[Bench[Any]], None] = lambda bench: None
+    point_at: Callable[[Bench[Any], PictureEdit], None] = lambda bench, edit: None  # what was just undone or redone
 
 
 def show(screen: ToolScreen) -> None:
@@ -152,7 +154,8 @@ def _apply(screen: ToolScreen, bench: Bench[Any], event: Event) -> None:
     """Keys run ahead of the screen, through a case's pictures. A click must find its very picture still there."""
     picture, same_case = bench.picture, event.on.startswith(bench.id)
     if same_case and event.kind in ("undo", "redo"):
-        (bench.undo if event.kind == "undo" else bench.redo)()
+        for edit in bench.undo() if event.kind == "undo" else bench.redo():
+            screen.point_at(bench, edit)
     elif same_case and event.kind == "tool":
         bench.tool, bench.ruler, bench.corner = event.tool, (), None
     elif not (picture and same_case and (event.kind == "key" or event.on == _place(bench, picture))):

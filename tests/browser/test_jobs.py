@@ -81,6 +81,7 @@ def test_mitoses_are_counted_once_there_is_a_scale_and_reviewed_by_key(arrive, s
     expect(user.metric("Mitoses")).to_have_text("3")
     user.page.keyboard.press("z")
     expect(user.metric("Mitoses")).to_have_text("4")
+    assert user.data("gallery")["current"] == 2
 
 
 def test_a_person_enrolled_before_a_restart_is_found_after_it(arrive, saved, tmp_path):

@@ -12,7 +12,7 @@ from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, iter_pixels
 
 from ...errors import EchoslideError
-from ..scan import Panes, Scale, Scan
+from ..scan import Box, Panes, Scale, Scan
 from . import dicom_jpeg, limits
 from .pictures import as_rgb, to_bytes
 
@@ -21,6 +21,7 @@ warnings.filterwarnings("ignore", module="pydicom")
 
 _TWO_DIMENSIONAL, _CENTIMETRES = 1, 3
 _GREY_AND_COLOUR_BARS = (13, 14)
+_CORNERS = ("MinX0", "MinY0", "MaxX1", "MaxY1")
 _SETTINGS = {"ManufacturerModelName": "scanner", "TransducerData": "probe", "TransducerFrequency": "frequency"}
 # What a report needs to join the study.
 IDENTIFIERS = (
@@ -44,6 +45,7 @@ _PLUGINS = {
 
 class _Region(NamedTuple):
     columns: range
+    box: Box
     scale: Scale
 
 
@@ -90,6 +92,7 @@ def read_dicom(name: str, content: bytes) -> Scan:
         frame_count=count,
         frames=frames if count > 1 else None,
         panes=_panes(regions),
+        regions=tuple(region.box for region in regions),
     )
 
 
@@ -148,11 +151,12 @@ def _regions(dataset: pydicom.Dataset) -> list[_Region]:
             or {region.get(f"PhysicalUnits{axis}Direction") for axis in "XY"} != {_CENTIMETRES}
         ):
             continue
-        left, right, bottom = (region.get(f"RegionLocation{corner}") or 0 for corner in ("MinX0", "MaxX1", "MaxY1"))
+        left, top, right, bottom = (region.get(f"RegionLocation{corner}") or 0 for corner in _CORNERS)
         x, y = (10 * abs(region.get(f"PhysicalDelta{axis}") or 0) for axis in "XY")
         if right > dataset.Columns or bottom > dataset.Rows or x == 0 or y == 0:
             return []
-        found.append(_Region(range(left, right), Scale((x, y), "DICOM ultrasound region")))
+        box = (left, top, right + 1, bottom + 1 if bottom else dataset.Rows)
+        found.append(_Region(range(left, right), box, Scale((x, y), "DICOM ultrasound region")))
     return sorted(found, key=lambda region: region.columns.start)
 
 

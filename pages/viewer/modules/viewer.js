@@ -43,14 +43,14 @@ class Viewer {
     for (const element of [this.camera.canvas, document.body, document.querySelector(".stMainBlockContainer")]) sizes.observe(element);
   }
 
-  // The review keys work wherever the focus is, unless that takes typing. The rest need it in the viewer.
+  // Undo, redo and the review keys work wherever the focus is, unless that takes typing. The rest need it in the viewer.
   onKey(event) {
     const path = event.composedPath();
     const [target] = path;
     const key = event.key?.toLowerCase();
     const typing = target.matches?.("input:not([type=checkbox]), textarea, select") || target.closest?.("[role=dialog], [role=menu]");
     const modified = (event.ctrlKey || event.metaKey || event.altKey) && key !== "z" && key !== "y";
-    const ours = path.includes(this.root) || this.data.gallery?.keys.includes(key);
+    const ours = path.includes(this.root) || ["z", "y", ...(this.data.gallery?.keys ?? [])].includes(key);
     if (ours && !typing && !modified && this.press(key, { shift: event.shiftKey, target })) {
       event.preventDefault();
       event.stopPropagation();

@@ -13,6 +13,7 @@ def upgrade() -> None:
     _patients()
     _revisions()
     _drafts()
+    _sign_ins()
 
 
 def _patients() -> None:
@@ -70,4 +71,13 @@ def _drafts() -> None:
         sa.Column("case", sa.String(12), sa.ForeignKey("drafts.id"), primary_key=True),
         sa.Column("tag", sa.String(64), primary_key=True),
         sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+
+
+def _sign_ins() -> None:
+    op.create_table(
+        "sign_ins",
+        sa.Column("tag", sa.String(64), primary_key=True),
+        sa.Column("ended", sa.Boolean, nullable=False),
+        sa.Column("expires", sa.BigInteger, nullable=False),
     )

@@ -12,7 +12,8 @@ from ..core.records.open_case import OpenCase
 from ..core.reports.report import counted, moment
 from ..core.reports.tools import TOOLS
 from .server import records
-from .server.access import policy, user
+from .server.access import user
+from .server.policy import policy
 from .workbench import links
 from .workbench.bench import open_cases
 from .workbench.text import errors_shown, plain

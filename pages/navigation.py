@@ -5,17 +5,19 @@ from pathlib import Path
 import streamlit as st
 
 from ..core.reports.report import NOTICE
-from . import administration, cases, home, models, tour
+from . import administration, cases, gate, home, models, tour
 from .histology import page as histopathology
 from .pcos import page as pcos
 from .server import access, private
+from .server.policy import policy
 from .slides import page as slides
 from .thyroid import page as thyroid
 from .workbench import actions, links
-from .workbench.text import errors_shown, plain
+from .workbench.text import errors_shown
 from .workbench.workspace import open_workspace
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+_SCRIPT = f"<script>{Path(__file__).with_name('single_clicks.js').read_text(encoding='utf-8')}</script>"
 _DEMO_NOTICE = "This demo stores nothing. Do not upload patients' scans."
 _PAGES = {
     "home": ("Echoslide", home.page),
@@ -30,7 +32,8 @@ _PAGES = {
 
 
 def run() -> None:
-    rules, user = access.policy(), access.visitor().user
+    rules, visitor = policy(), access.visitor()
+    user = visitor.user
     pages = {
         name: st.Page(draw, title=title, url_path=name, default=name == "home")
         for name, (title, draw) in _PAGES.items()
@@ -39,7 +42,9 @@ def run() -> None:
     st.session_state[links.PAGES] = pages
     current = st.navigation(list(pages.values()), position="top" if user else "hidden")
     st.html(_STYLE)
-    if not access.gate():
+    if user is None:
+        actions.drop()
+        gate.way_in(visitor)
         return
     actions.carry_out()
     open_workspace()
@@ -48,8 +53,9 @@ def run() -> None:
     st.container(key="title").title(current.title, anchor=False)
     with st.container(key="footer", horizontal=True, vertical_alignment="center", width="content"):
         st.caption(f"{NOTICE} {_DEMO_NOTICE}" if rules.demo else NOTICE, width="content")
-        if rules.origin and st.button(plain(f"Sign out {access.user().name}"), type="tertiary"):
-            st.logout()
+        if rules.department:
+            gate.way_out(user.name)
+        st.html(_SCRIPT, width="content", unsafe_allow_javascript=True)
     with st.container(), errors_shown():
         tour.banner(current.url_path)
     with errors_shown():

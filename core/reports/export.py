@@ -81,7 +81,7 @@ def export(report: Report, chart: Chart, kind: str, named: bool = False) -> File
     spec = EXPORTS[kind]
     if kind not in formats(report):
         raise EchoslideError(f"A {spec.title} needs {spec.needs}.")
-    parts = spec.write(report, chart, named)
+    parts = spec.write(report.for_export(named), chart, named)
     sources = repr([(view.scan.digest, view.redactions) for view in report.views]).encode()
     stem = f"{report.tool}-{hashlib.sha256(sources + tables.as_json(report, chart, named)).hexdigest()[:10]}"
     if len(parts) == 1:

@@ -7,6 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from ..imaging import geometry
+from ..imaging.echo_area import echo_area
 from ..imaging.geometry.shapes import Finding, Shape
 from ..imaging.scan import Box, Scale, Scan
 from ..review.decisions import LogLine
@@ -25,6 +27,7 @@ class View:
     findings: list[Finding]
     frame: int = 0
     redactions: tuple[Box, ...] = ()
+    echoes_only: bool = False  # all round them goes black
 
     @classmethod
     def of(cls, title: str, case: Study, picture: CasePicture, shapes: list[Shape]) -> "View":
@@ -33,6 +36,11 @@ class View:
     def visible(self) -> np.ndarray:
         """A copy of the pixels with the redactions blacked out. No export takes pixels from anywhere else."""
         pixels = self.scan.pixels.copy()
+        if self.echoes_only:
+            kept = echo_area(self.scan)
+            for finding in self.findings:
+                kept |= geometry.fill(finding.outline, kept.shape)
+            pixels[~kept] = 0
         for box in self.redactions:
             left, top, right, bottom = np.maximum(box, 0)  # a slice would count a negative bound from the far side
             pixels[top:bottom, left:right] = 0
@@ -58,6 +66,7 @@ class Report:
     views: list[View]
     legend: str
     limits: tuple[str, ...]
+    ultrasound: bool = False
 
     def dicom_studies(self) -> list[list[View]]:
         """The views that a DICOM report can refer to, by study."""
@@ -66,6 +75,12 @@ class Report:
             if all(view.scan.dicom.get(f"{level}InstanceUID") for level in ("Study", "Series", "SOP")):
                 found.setdefault(view.scan.dicom["StudyInstanceUID"], []).append(view)
         return list(found.values())
+
+    def for_export(self, named: bool) -> "Report":
+        """A scanner writes the patient's name and the date round the echoes, so unless `named` that is blanked."""
+        if named or not self.ultrasound:
+            return self
+        return replace(self, views=[replace(view, echoes_only=True) for view in self.views])
 
     def redacted(self, boxes: Sequence[Box]) -> "Report":
         """With these boxes blacked out in every picture too."""

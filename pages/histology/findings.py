@@ -24,7 +24,7 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
     elif to_do := case.unfinished():
         st.warning(to_do)
     if field:
-        with st.container(horizontal=True, gap="xsmall"):
+        with st.container(key="repeatable-review", horizontal=True, gap="xsmall"):
             for label, accepted in (("Accept", True), ("Reject", False)):
                 decide = actions.on_press(review.decide, bench, accepted)
                 st.button(

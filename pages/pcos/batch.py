@@ -23,7 +23,7 @@ def show(bench: Bench[Case]) -> None:
     if len(rows) < 2:
         return
     at, wishes = rows.index(bench), st.session_state.setdefault("batch exports", [])
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(key="repeatable-batch", horizontal=True, vertical_alignment="center", gap="xsmall"):
         for label, to in (("Previous scan", at - 1), ("Next scan", at + 1)):
             go = actions.on_press(space.go_to, "pcos", rows[to % len(rows)])
             st.button(label, key=label, on_click=go, disabled=not 0 <= to < len(rows))

@@ -1,89 +1,94 @@
-"""Who may use this server: this computer's own user, people who sign in, or visitors to a demo."""
+"""Who a request is from."""
 
 import functools
-import ipaddress
+import json
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
-from urllib.parse import urlsplit
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
 from ...core.errors import EchoslideError
+from ...core.records import audit, sign_ins
+from ...core.records.sign_ins import SignIn
+from ...core.records.store import Store
 from ...core.records.users import User
-from ...core.settings import settings
 from .internals import signed_in_claims
+from .policy import Department, policy
 
 COOKIE = "echoslide_browser"
-DEMO_UPLOAD_MB = 10
-_SIGNED_IN_HOURS = 12
-_AUTH_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
-
-
-@dataclass(frozen=True)
-class Policy:
-    demo: bool = False
-    public: bool = False  # a demo that is served beyond loopback
-    origin: str | None = None  # where people sign in, if they do
-    clinicians: frozenset[str] = frozenset()
-    administrators: frozenset[str] = frozenset()
+_SIGNED_IN_SECONDS = 12 * 3600
+_KEPT = "Whatever you pressed since was not done. Your earlier work is kept as a draft."
+_NOT_LISTED = "This account is not on the list of users. Ask your administrator, or sign in with another."
+_NOT_VERIFIED = (
+    "The provider does not vouch for this account's address. Ask your administrator, or sign in with another."
+)
 
 
 @dataclass(frozen=True)
 class Visitor:
     browser: str | None
-    user: User | None  # None until they have signed in with an account that is on the list
+    user: User | None  # None until they have signed in with an account that is let in
     account: str | None = None
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
+    why_not: str | None = field(default=None, compare=False)
 
 
 @functools.cache
-def policy() -> Policy:
-    """Raises where the settings would leave records open to the network."""
-    address = st.get_option("server.address")
-    if settings().demo:
-        return Policy(demo=True, public=not is_loopback(address))
-    secrets = st.secrets.to_dict() if st.secrets.load_if_toml_exists() else {}
-    if "access" not in secrets and is_loopback(address):
-        return Policy()
-    clinicians, administrators = (_addresses(secrets.get("access", {}), r) for r in ("clinicians", "administrators"))
-    auth = secrets.get("auth", {})
-    if not (clinicians or administrators) or not all(auth.get(key) for key in _AUTH_KEYS):
-        raise EchoslideError(
-            f"With no sign-in, Echoslide will not serve on {address or 'all addresses'}. Its secrets file needs "
-            f"[auth] with {', '.join(_AUTH_KEYS)}, and [access] with the allowed users. See docs/deployment.md."
-        )
-    site = urlsplit(auth["redirect_uri"])
-    if site.scheme != "https" and not is_loopback(site.hostname):
-        raise EchoslideError("Sign-in over a network needs TLS: redirect_uri must start with https://.")
-    if len(auth["cookie_secret"]) < 32:
-        raise EchoslideError("cookie_secret must be 32 or more random characters, or sign-ins could be forged.")
-    return Policy(False, False, f"{site.scheme}://{site.netloc}", clinicians, administrators)
+def _store() -> Store:
+    return Store.at()
 
 
-def _addresses(access: Mapping[str, object], role: str) -> frozenset[str]:
-    listed = access.get(role, [])
-    if not isinstance(listed, list):
-        raise EchoslideError(f'In [access], {role} should be a list, such as ["a@clinic.example"].')
-    return frozenset(str(address).strip().lower() for address in listed)
+def refusal_of(claims: Mapping[str, Any], rules: Department) -> str | None:
+    """An address counts if the provider has verified it or, where it does not say, if it is the one issuer's own."""
+    verified = claims.get("email_verified")
+    if verified is None:
+        vouched = str(claims.get("iss", "")).rstrip("/").lower() == rules.issuer.rstrip("/").lower()
+    else:
+        vouched = verified is True or verified == "true"
+    if _account(claims) not in rules.clinicians | rules.administrators:
+        return _NOT_LISTED
+    return None if vouched else _NOT_VERIFIED
+
+
+def _account(claims: Mapping[str, Any]) -> str:
+    return str(claims.get("email") or "no address").lower()
+
+
+def _sign_in_of(cookies: Mapping[str, str], rules: Department) -> SignIn | None:
+    claims = signed_in_claims(cookies, rules.origin)
+    if not claims.get("is_logged_in"):
+        return None
+    expires = int(claims.get("iat", 0)) + _SIGNED_IN_SECONDS
+    return SignIn(json.dumps(claims, sort_keys=True), _account(claims), expires, refusal_of(claims, rules))
 
 
 def visitor_of(cookies: Mapping[str, str]) -> Visitor:
-    rules, browser = policy(), cookies.get(COOKIE)
-    if not rules.origin:
-        return Visitor(browser, User("a visitor", administrator=True) if rules.demo else User.local())
-    claims = signed_in_claims(cookies, rules.origin)
-    if not claims.get("is_logged_in") or time.time() - claims.get("iat", 0) > _SIGNED_IN_HOURS * 3600:
+    rules, browser = policy().department, cookies.get(COOKIE)
+    if rules is None:
+        return Visitor(browser, User("a visitor", administrator=True) if policy().demo else User.local())
+    if (sign_in := _sign_in_of(cookies, rules)) is None:
         return Visitor(browser, None)
-    account = str(claims.get("email") or "").lower()
-    listed = account in rules.clinicians | rules.administrators and claims.get("email_verified") not in (False, "false")
-    return Visitor(browser, User(account, account in rules.administrators) if listed else None, account or "no address")
+    if time.time() > sign_in.expires:
+        return Visitor(browser, None, why_not=f"Your sign-in has run out. {_KEPT}")
+    try:
+        if sign_ins.has_ended(_store(), sign_in):
+            return Visitor(browser, None, why_not=f"You have signed out. {_KEPT}")
+    except EchoslideError as error:
+        return Visitor(browser, None, why_not=f"Your sign-in cannot be checked. {error}")
+    if sign_in.refusal:
+        return Visitor(browser, None, sign_in.account, sign_in.refusal)
+    return Visitor(browser, User(sign_in.account, sign_in.account in rules.administrators), sign_in.account)
+
+
+def sign_out(cookies: Mapping[str, str]) -> None:
+    rules = policy().department
+    if rules and (sign_in := _sign_in_of(cookies, rules)) and time.time() <= sign_in.expires:
+        sign_ins.end(_store(), sign_in)
+
+
+def note_refusal(who: str, why: str) -> None:
+    audit.note(_store(), User(who), "was refused", what=why)
 
 
 def visitor() -> Visitor:
@@ -92,23 +97,7 @@ def visitor() -> Visitor:
 
 
 def user() -> User:
-    found = visitor().user
-    if found is None:
-        raise EchoslideError("Your sign-in has run out. Reload the page.")
-    return found
-
-
-def gate() -> bool:
-    """Whether the pages may be drawn. If not, shows the way in."""
     found = visitor()
-    if found.user:
-        return True
-    st.title("Echoslide", anchor=False)
-    if found.account:
-        st.error("This account is not on the list of users. Ask your administrator, or sign in with another.")
-    if st.button("Sign out" if found.account else "Sign in", type="primary"):
-        if found.account:
-            st.logout()
-        else:
-            st.login()
-    return False
+    if found.user is None:
+        raise EchoslideError(f"{found.why_not or 'You are not signed in.'} Reload the page to sign in.")
+    return found.user

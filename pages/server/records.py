@@ -6,7 +6,7 @@ from ...core.records import drafts
 from ...core.records.demo import demo_registry
 from ...core.records.registry import Registry
 from ...core.records.store import Store
-from .access import policy
+from .policy import policy
 from .visitors import holdings
 
 

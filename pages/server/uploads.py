@@ -15,7 +15,8 @@ from ...core.errors import EchoslideError
 from ...core.imaging.io import limits, slides
 from ...core.imaging.read import may_be_slide
 from ...core.settings import settings
-from .access import Visitor, policy, visitor_of
+from .access import Visitor, visitor_of
+from .policy import policy
 
 _KEPT_SECONDS = 24 * 3600
 _SPARE_BYTES = 2**28  # left free for the records

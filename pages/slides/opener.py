@@ -12,7 +12,8 @@ from ...core.imaging.io.slides import Slide, slides_in
 from ...core.records import audit
 from ...core.settings import settings
 from ..server import records, uploads
-from ..server.access import policy, user, visitor
+from ..server.access import user, visitor
+from ..server.policy import policy
 from ..viewer import component
 
 _SAMPLE = "Simulated slide"

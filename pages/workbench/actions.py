@@ -68,6 +68,11 @@ def carry_out() -> None:
             queue.refusals.append(str(error))
 
 
+def drop() -> None:
+    """For someone who is no longer signed in."""
+    _queue().actions.clear()
+
+
 def show_refusals() -> None:
     refusals = _queue().refusals
     while refusals:

@@ -9,7 +9,8 @@ from starlette.responses import Response
 from ...core.errors import EchoslideError
 from ...core.records import audit
 from ...core.reports.export import EXPORTS, File, export, formats
-from ...core.reports.report import Chart
+from ...core.reports.formats.overlay import overlay
+from ...core.reports.report import Chart, Report
 from ...core.reports.tools import report_of
 from ...core.review.study import Study
 from ..server import records
@@ -19,7 +20,11 @@ from . import actions, inputs
 from .bench import Bench
 from .text import errors_shown
 
-BURNT_IN = "Text burnt into the pixels, such as a name, stays in exported pictures unless you use Hide text."
+BURNT_IN = (
+    "Without identifiers, all round an ultrasound scan's echoes is blanked. "
+    "Any other text in a picture stays, unless you use Hide text."
+)
+_PREVIEW_PX, _MOST_PREVIEWS = 420, 4
 
 
 def buttons(bench: Bench[Any]) -> None:
@@ -32,16 +37,28 @@ def buttons(bench: Bench[Any]) -> None:
     with more:
         binding = inputs.bound(bench, "identifiers", bench.identifiers, lambda on: setattr(bench, "identifiers", on))
         st.checkbox("Identifiers in exports", **binding)
+        report = report_of(bench.case).for_export(bench.identifiers)
         with st.container(horizontal=True, gap="xsmall"):
-            for kind in formats(report_of(bench.case)):
+            for kind in formats(report):
                 st.button(EXPORTS[kind].title, key=f"{bench.id}-{kind}", on_click=actions.on_press(_ask, bench, kind))
         st.caption(BURNT_IN)
+        _preview(report)
+
+
+def _preview(report: Report) -> None:
+    shown = report.views[:_MOST_PREVIEWS]
+    with st.container(horizontal=True, gap="xsmall"):
+        for view in shown:
+            with st.container(width=_PREVIEW_PX if len(shown) == 1 else _PREVIEW_PX // 2):
+                pictures.show(overlay(view, _PREVIEW_PX), f"{view.title}, as it will go out")
+    if more := len(report.views) - len(shown):
+        st.caption(f"And {more} more, as the filmstrip shows them.")
 
 
 def _report_help(bench: Bench[Any]) -> str:
     if bench.identifiers:
         return "A PDF, with the patient's identifiers."
-    return f"A PDF. It names the patient only if you tick that under Export. {BURNT_IN}"
+    return "A PDF without identifiers. Export shows what will go out, and can put them in."
 
 
 def _ask(bench: Bench[Any], kind: str) -> None:

@@ -18,8 +18,9 @@ from ...core.reports.tools import TOOLS
 from ...core.review.study import ToolName
 from ...core.settings import settings
 from ..server import records
-from ..server.access import DEMO_UPLOAD_MB, policy, user
+from ..server.access import user
 from ..server.internals import free_upload
+from ..server.policy import DEMO_UPLOAD_MB, policy
 from . import actions
 from .bench import Bench
 from .text import plain

@@ -37,7 +37,7 @@ def free_port():
 class Server:
     """Started by `streamlit run` or, given options, by the command. Any use of another host goes into its log."""
 
-    def __init__(self, home, options=None, cwd=ROOT, env=None, port=None, script="app.py"):
+    def __init__(self, home, options=None, cwd=ROOT, env=None, port=None, script="app.py", prelude=""):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = Path(home) / f"server-{self.port}.log"
@@ -45,7 +45,7 @@ class Server:
             module, arguments = "streamlit.web.cli", ["run", script, f"--server.port={self.port}"]
         else:
             module, arguments = "echoslide.core.cli.main", ["serve", *options, f"--port={self.port}"]
-        command = [sys.executable, "-c", f"{WATCHED}\nfrom {module} import main\nmain()", *arguments]
+        command = [sys.executable, "-c", f"{WATCHED}\n{prelude}\nfrom {module} import main\nmain()", *arguments]
         env = os.environ | {"ECHOSLIDE_HOME": f"{home}/records", "STREAMLIT_SERVER_HEADLESS": "true"} | (env or {})
         with self.log.open("w") as log:
             self.process = subprocess.Popen(

@@ -182,7 +182,25 @@ def test_a_box_over_text_keeps_its_corners_and_its_picture(arrive, saved):
     user.picture(2)
     assert user.shapes("hidden") == []
     user.press("Remove")
+    user.press("Export")
+    user.sees("Scan, as it will go out")
+    user.page.get_by_text("Identifiers in exports").click()  # so that nothing but the boxes is blanked
+    user.page.keyboard.press("Escape")
+    user.idle()
     overlay = np.asarray(Image.open(io.BytesIO(user.export("Overlay"))))
     boxes = (np.s_[23:48, 23:118], np.s_[23:68, 303:418], np.s_[283:308, 23:118], np.s_[100:250, :])
     assert [bool(overlay[box].all()) for box in boxes] == [True, False, False, True]
     assert [bool(overlay[box].any()) for box in boxes] == [True, False, False, True]
+
+
+def test_a_double_click_is_one_press(arrive, saved):
+    user = arrive("thyroid")
+    user.open(*(saved(simulate_neck(person, 0).grey, f"{person}.png") for person in (1, 2, 3)))
+    remove = user.page.get_by_role("button", name="Remove").filter(visible=True)
+    remove.hover()
+    for count in (1, 2):  # slowly, so that the next picture's button is there for the second
+        user.page.mouse.down(click_count=count)
+        user.page.mouse.up(click_count=count)
+        user.idle()
+        remove.hover()
+    expect(user.page.locator(".filmstrip button")).to_have_count(2)

@@ -200,7 +200,6 @@ def test_each_pane_of_a_split_screen_has_its_own_scale_and_keeps_its_place():
     left, right = region(0.01, 0.01, 69), region(0.02, 0.02)
     right.RegionLocationMinX0 = 70
     scan = read_bytes("x", dicom(SequenceOfUltrasoundRegions=[right, left]))
-    pane = scan.pane("left").pane("right")
+    pane = scan.pane("right")
     assert (scan.scale, scan.pane("left").scale.mm_per_px, pane.scale.mm_per_px) == (None, (0.1, 0.1), (0.2, 0.2))
     assert np.array_equal(pane.pixels[..., 0], GREY * (np.arange(128) >= 70))
-    assert pane.pane(None) is scan

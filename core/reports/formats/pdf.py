@@ -33,6 +33,7 @@ def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
         "notice": NOTICE,
         "made": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
         "identifiers": {k: text[:160] for k, text in tables.identifiers(report, chart).items()} if named else {},
+        "unnamed": _what_is_left_out(report, named),
         "review": _review(chart),
         "note": " ".join(chart.note.split()),
         "pictures": [view.title for view in views[:_MOST_PICTURES]],
@@ -50,6 +51,16 @@ def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
         raise EchoslideError(
             f"The PDF could not be set: {error}. If a font is missing, install one for that script, such as Noto."
         ) from error
+
+
+def _what_is_left_out(report: Report, named: bool) -> str:
+    if named:
+        return "No patient is named."
+    if report.ultrasound:
+        return (
+            "The patient's details are left out, and all round the echoes is blanked. Text on them and the note stay."
+        )
+    return "The patient's details are left out. Any text within the pictures and the note stay."
 
 
 def _review(chart: Chart) -> str:

@@ -17,7 +17,7 @@
 
 #text(size: 17pt, weight: "bold", fill: accent, report.title) #h(1fr) #quiet(report.made)
 
-#if report.identifiers.len() > 0 { rows(report.identifiers) } else { quiet[Patient identifiers are left out.] }
+#if report.identifiers.len() > 0 { rows(report.identifiers) } else { quiet(report.unnamed) }
 
 #block(width: 100%, inset: 8pt, radius: 3pt, fill: rgb("#edf4f6"))[
   #text(size: 12.5pt, weight: "bold", report.headline)

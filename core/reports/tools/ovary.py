@@ -66,7 +66,9 @@ def report(case: Case) -> Report:
     views = [
         View.of(view, case, picture, shapes(case.sections[picture.number])) for view, picture in case.views.items()
     ]
-    return Report(case.tool, "Ovarian morphology", summary, case.measurements(), views, _LEGEND, _LIMITS)
+    return Report(
+        case.tool, "Ovarian morphology", summary, case.measurements(), views, _LEGEND, _LIMITS, ultrasound=True
+    )
 
 
 def _picture_rows(case: Case, picture: CasePicture) -> dict[str, str]:

@@ -39,7 +39,7 @@ def report(case: ThyroidCase) -> Report:
         views.append(View.of(title, case, lobe.picture, shapes(lobe)))
         reasons.append(prefix + _method(case, lobe))
     summary = Summary(_headline(case), tuple(reasons), rows, versions)
-    return Report(case.tool, "Thyroid outline", summary, case.measurements(), views, "", _LIMITS)
+    return Report(case.tool, "Thyroid outline", summary, case.measurements(), views, "", _LIMITS, ultrasound=True)
 
 
 def _headline(case: ThyroidCase) -> str:

@@ -45,7 +45,9 @@ def database(request, configure):
 
     def fresh():
         if not engine:
-            return (settings().home / "records.sqlite").unlink(missing_ok=True)
+            for path in settings().home.glob("records.sqlite*"):
+                path.unlink()
+            return None
         names.append(f"test_{secrets.token_hex(4)}")
         with engine.connect() as connection:
             connection.exec_driver_sql(f"CREATE DATABASE {names[-1]}")

@@ -34,7 +34,7 @@ def exported(store: Store, by: User, patient: Patient, file: str, named: bool) -
 def trail(store: Store, by: User, most: int | None = None) -> list[dict[str, str]]:
     """Newest first."""
     by.require_administrator("read the audit trail")
-    with store.transaction() as connection:
+    with store.reading() as connection:
         known = connection.execute(sa.select(people.c.tag, people.c.sealed)).all()
         rows = connection.scalars(sa.select(audit.c.sealed).order_by(audit.c.id.desc()).limit(most)).all()
     labels = {key: patients.from_row(store, key, sealed).patient.label for key, sealed in known}

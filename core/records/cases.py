@@ -60,7 +60,7 @@ def save(store: Store, case: Study, by: User, over: Target | None = None) -> Lis
 
 def search(store: Store, words: str = "") -> list[Listing]:
     """The latest revisions that hold every word, newest first. The rows are encrypted, so they are searched here."""
-    with store.transaction() as connection:
+    with store.reading() as connection:
         rows = connection.scalars(sa.select(revisions.c.sealed_listing).select_from(_LATEST)).all()
     found = (listing for row in rows if (listing := _listing(store, row)).holds_all(words))
     return sorted(found, key=lambda listing: (listing.saved_at, listing.id), reverse=True)
@@ -69,13 +69,13 @@ def search(store: Store, words: str = "") -> list[Listing]:
 def history(store: Store, case_id: str) -> list[Listing]:
     """Each revision of a case, newest first."""
     query = sa.select(revisions.c.sealed_listing).where(revisions.c.case == case_id).order_by(revisions.c.number.desc())
-    with store.transaction() as connection:
+    with store.reading() as connection:
         return [_listing(store, row) for row in connection.scalars(query)]
 
 
 def latest_revision(store: Store, case_id: str) -> int | None:
     """None once the case has been deleted."""
-    with store.transaction() as connection:
+    with store.reading() as connection:
         return _latest_number(connection, case_id)
 
 

@@ -14,7 +14,7 @@ def forget(store: Store, person: Patient | str, by: User) -> dict[str, int]:
     Text is an id or a name, as a command gives it.
     """
     by.require_administrator("erase a person")
-    with store.transaction() as connection:
+    with store.erasing() as connection:
         if isinstance(person, str):
             record = patients.called(store, connection, person)
             spellings = [record.patient] if record else [Patient(name=tidy(person)), Patient(id=tidy(person))]
@@ -27,7 +27,6 @@ def forget(store: Store, person: Patient | str, by: User) -> dict[str, int]:
         for table in (tables.revisions, tables.drafts):
             _remove_from_logs(store, connection, table, spellings)
         audit.record(store, connection, by, "erased a person", record.key if record else None)
-    store.scrub()
     return {"scans_erased": scans, "cases_erased": saved, "drafts_erased": unsaved}
 
 

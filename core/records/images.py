@@ -17,7 +17,7 @@ class ImageWrite:
     def __init__(self, store: Store, table: sa.Table, case_id: str, case: Study) -> None:
         self._store, self._table = store, table
         self._pixels = {store.key.tag(digest): pixels for digest, pixels in pixels_of(case).items()}
-        with store.transaction() as connection:
+        with store.reading() as connection:
             new = self._missing(connection, case_id)
         self._sealed = {tag: self._seal(tag) for tag in new}
 

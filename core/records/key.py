@@ -16,6 +16,13 @@ from ..settings import settings
 _NONCE = 12
 
 
+class Damaged(EchoslideError):
+    """A sealed value has changed since it was written. The store has already checked that the key is right."""
+
+    def __init__(self, what: str = "This record") -> None:
+        super().__init__(f"{what} is damaged, and cannot be read. The other records are not affected.")
+
+
 class Key:
     def __init__(self, secret: bytes) -> None:
         self._cipher = AESGCM(hmac.digest(secret, b"seal", "sha256"))
@@ -54,10 +61,15 @@ class Key:
     def open(self, sealed: bytes) -> bytes:
         try:
             return self._cipher.decrypt(sealed[:_NONCE], sealed[_NONCE:], None)
-        except InvalidTag:
-            raise EchoslideError(
-                "The key does not open these records: it is the wrong one, or they are damaged."
-            ) from None
+        except (InvalidTag, ValueError):
+            raise Damaged from None
+
+    def opens(self, sealed: bytes) -> bool:
+        try:
+            self.open(sealed)
+        except Damaged:
+            return False
+        return True
 
     def tag(self, text: str) -> str:
         """A stand-in for an identifier that can be looked up but not read back."""

@@ -9,7 +9,7 @@ from .tables import microscopes
 
 def calibrations(store: Store) -> dict[str, float]:
     """µm per pixel, by name."""
-    with store.transaction() as connection:
+    with store.reading() as connection:
         return dict(sorted(map(store.unseal, connection.scalars(sa.select(microscopes.c.sealed)))))
 
 

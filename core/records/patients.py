@@ -25,7 +25,7 @@ def from_row(store: Store, key: str, sealed: bytes) -> PatientRecord:
 
 
 def everyone(store: Store) -> list[PatientRecord]:
-    with store.transaction() as connection:
+    with store.reading() as connection:
         return sorted(_where(store, connection, sa.true()), key=lambda record: record.patient.label.casefold())
 
 
@@ -40,7 +40,7 @@ def find(store: Store, connection: sa.Connection, patient: Patient) -> PatientRe
 
 def alike(store: Store, patient: Patient) -> list[Patient]:
     """Those on record with this id or this name, whom a user may have meant."""
-    with store.transaction() as connection:
+    with store.reading() as connection:
         return [record.patient for record in _by_tags(store, connection, patient.name, patient.id)]
 
 

@@ -2,8 +2,8 @@
 
 import contextlib
 import json
-import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,35 +12,72 @@ import sqlalchemy as sa
 
 from ..errors import EchoslideError
 from ..settings import settings
-from . import tables
+from . import engines, tables
 from .key import Key
 
 REVISION = "0002"
+FILE = "records.sqlite"
 # Transactions take turns, across servers too, so that each sees all that came before it.
 _BEGIN = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(19770615)"}
+# Erasure rewrites these in PostgreSQL, and a snapshot from before a rewrite would find them empty. So a reader
+# claims them first, in the same order as erasure does. That claim holds up no save.
+_REWRITTEN = ("people", "templates", "cases", "revisions", "images", "drafts", "draft_images")
+_LOG_WAIT_SECONDS = 300
 _migrating = threading.Lock()  # Alembic keeps its connection in a global
 
 
+class WrongKey(EchoslideError):
+    def __init__(self) -> None:
+        super().__init__("The key does not open these records: it is the wrong one, or they are damaged.")
+
+
 class Store:
-    def __init__(self, engine: sa.Engine, find_key: Callable[[bool], Key]) -> None:
-        """`find_key` is told whether the store is new."""
-        self._engine, self._turn = engine, threading.Lock()
+    def __init__(
+        self,
+        engine: sa.Engine,
+        find_key: Callable[[bool], Key],
+        readers: sa.Engine | None = None,
+        any_key_if_empty: bool = False,
+    ) -> None:
+        """`find_key` is told whether the store is new. Without `readers`, reads take their turn on `engine`.
+
+        Opening writes nothing unless the tables have to be made or migrated.
+        """
+        self._engine, self._readers, self._turn = engine, readers, threading.Lock()
+        with self._snapshot() as connection:
+            if _revision(connection) == REVISION:
+                self.key = find_key(False)
+                if self._key_fits(connection):
+                    return
         with self.transaction() as connection:
-            new = not sa.inspect(connection).has_table("alembic_version")
-            revision = "" if new else connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-            if revision > REVISION:
-                raise EchoslideError("A newer version of Echoslide wrote these records. Upgrade to open them.")
-            self.key = find_key(new)
-            if not new:
-                self.key.open(connection.execute(sa.select(tables.state.c.sealed)).scalar_one())
+            revision = _revision(connection)
+            self.key = find_key(not revision)
+            fits = bool(revision) and self._key_fits(connection)
+            if revision and not fits and not any_key_if_empty:
+                raise WrongKey
             if revision != REVISION:
                 _migrate(connection, self)
-            if new:
-                connection.execute(tables.state.insert().values(id=1, sealed=self.key.seal(b""), changes=0))
+            if not fits:
+                self._start_afresh(connection)
+
+    def _key_fits(self, connection: sa.Connection) -> bool:
+        """A second witness keeps one damaged row from shutting all the others."""
+        witnesses = (sa.select(table.c.sealed).limit(1) for table in (tables.state, tables.audit))
+        return any(self.key.opens(sealed) for query in witnesses for sealed in connection.scalars(query).all())
+
+    def _start_afresh(self, connection: sa.Connection) -> None:
+        if not is_empty(connection) or connection.scalar(sa.select(tables.drafts.c.id).limit(1)):
+            raise WrongKey
+        for table in reversed(tables.metadata.sorted_tables):
+            connection.execute(table.delete())
+        connection.execute(tables.state.insert().values(id=1, sealed=self.key.seal(b""), changes=0))
 
     @classmethod
-    def at(cls, folder: Path | None = None) -> "Store":
-        """In the database that `ECHOSLIDE_DATABASE` names, or else in the folder. The key is in the folder."""
+    def at(cls, folder: Path | None = None, any_key_if_empty: bool = False) -> "Store":
+        """In the database that `ECHOSLIDE_DATABASE` names, or else in the folder. The key is in the folder.
+
+        With `any_key_if_empty`, records that were begun under another key, and hold nobody, take this key.
+        """
         folder = folder or settings().home
 
         def find_key(new: bool) -> Key:
@@ -49,41 +86,79 @@ class Store:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if url := settings().database:
-                return cls(_postgresql(url), find_key)
-            return cls.in_file(folder / "records.sqlite", find_key)
+                engine = engines.postgresql(url)
+                readers = engine.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+                return cls(engine, find_key, readers, any_key_if_empty)
+            return cls.in_file(folder / FILE, find_key, any_key_if_empty)
         except OSError as error:
             raise EchoslideError(f"The records in {folder} cannot be opened: {error.strerror}.") from error
 
     @classmethod
-    def in_file(cls, path: Path, find_key: Callable[[bool], Key]) -> "Store":
+    def in_file(cls, path: Path, find_key: Callable[[bool], Key], any_key_if_empty: bool = False) -> "Store":
         if not path.exists():
             path.touch(0o600)
-        return cls(_sqlite(str(path)), find_key)
+        return cls(engines.sqlite_writer(path), find_key, engines.sqlite_readers(path), any_key_if_empty)
 
     @classmethod
     def in_memory(cls) -> "Store":
-        return cls(_sqlite(None), lambda new: Key.throwaway())
+        return cls(engines.single(lambda: engines.connect(":memory:")), lambda new: Key.throwaway())
 
     def close(self) -> None:
         self._engine.dispose()
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
-        try:
-            with self._turn, self._engine.begin() as connection:
-                connection.exec_driver_sql(_BEGIN[self._engine.name])
-                yield connection
-        except sa.exc.DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise EchoslideError(f"The records could not be read or saved: {cause}. Nothing was changed.") from error
+        with _explained(), self._turn, self._engine.begin() as connection:
+            connection.exec_driver_sql(_BEGIN[self._engine.name])
+            yield connection
 
-    def scrub(self) -> None:
-        """Rewrite PostgreSQL's files without the deleted rows. SQLite has already overwritten them."""
-        if self._engine.name == "postgresql":
-            with self._turn, self._engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-                connection.exec_driver_sql(
-                    "VACUUM FULL people, templates, cases, revisions, images, drafts, draft_images"
-                )
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """One unchanging view of the records, which waits for no save and holds none up.
+
+        Do not start a transaction or another reading inside it.
+        """
+        with self._snapshot() as connection:
+            if self._engine.name == "postgresql":
+                connection.exec_driver_sql(f"LOCK {', '.join(_REWRITTEN)} IN ACCESS SHARE MODE")
+            yield connection
+
+    @contextlib.contextmanager
+    def _snapshot(self) -> Iterator[sa.Connection]:
+        turn = contextlib.nullcontext() if self._readers else self._turn
+        with _explained(), turn, (self._readers or self._engine).begin() as connection:
+            if self._engine.name == "sqlite":
+                connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextlib.contextmanager
+    def erasing(self) -> Iterator[sa.Connection]:
+        """A transaction after which the database's files hold nothing of the rows that it deleted."""
+        with self.transaction() as connection:
+            yield connection
+            if self._engine.name == "postgresql":
+                _rewrite_tables(connection)
+        if self._engine.name == "sqlite":
+            self._empty_log()
+
+    def _empty_log(self) -> None:
+        """SQLite has overwritten the rows only in its log. That waits for older readers, and saves go on meanwhile."""
+        deadline = time.monotonic() + _LOG_WAIT_SECONDS
+        while time.monotonic() < deadline:
+            with _explained("The erasure itself is done."), self._turn, self._engine.connect() as connection:
+                patience = connection.exec_driver_sql("PRAGMA busy_timeout").scalar()
+                connection.exec_driver_sql("PRAGMA busy_timeout = 50")
+                try:
+                    busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+                finally:
+                    connection.exec_driver_sql(f"PRAGMA busy_timeout = {patience}")
+            if not busy:
+                return
+            time.sleep(0.2)
+        raise EchoslideError(
+            "The erasure is done, but another program is still reading the records as they were. "
+            "The old rows are overwritten once it has stopped and Echoslide has been restarted."
+        )
 
     def seal(self, value: Any) -> bytes:
         return self.key.seal(json.dumps(value, default=lambda number: number.item()).encode())
@@ -92,25 +167,36 @@ class Store:
         return json.loads(self.key.open(sealed))
 
 
-def _sqlite(path: str | None) -> sa.Engine:
-    def connect() -> sqlite3.Connection:
-        # With no isolation level the store starts transactions itself, so that they cover migrations too.
-        connection = sqlite3.connect(path or ":memory:", 30, isolation_level=None, check_same_thread=False)
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA secure_delete = ON")
-        return connection
-
-    return sa.create_engine("sqlite://", creator=connect, poolclass=sa.StaticPool, hide_parameters=True)
+def is_empty(connection: sa.Connection) -> bool:
+    """Of patients and of saved cases."""
+    return not any(connection.execute(sa.select(table).limit(1)).first() for table in (tables.people, tables.cases))
 
 
-def _postgresql(url: str) -> sa.Engine:
-    if not url.startswith(("postgresql://", "postgres://")):
-        raise EchoslideError("ECHOSLIDE_DATABASE should be a URL such as postgresql://user@host/echoslide.")
+@contextlib.contextmanager
+def _explained(outcome: str = "Nothing was changed.") -> Iterator[None]:
     try:
-        address = sa.make_url(url).set(drivername="postgresql+psycopg")
-        return sa.create_engine(address, pool_size=1, pool_pre_ping=True, hide_parameters=True)
-    except ModuleNotFoundError as error:
-        raise EchoslideError('PostgreSQL needs its driver. In a checkout, run `pip install ".[server]"`.') from error
+        yield
+    except sa.exc.DBAPIError as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise EchoslideError(f"The records could not be read or saved: {cause}. {outcome}") from error
+
+
+def _revision(connection: sa.Connection) -> str:
+    """Of the tables. It is empty for a new store."""
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return ""
+    revision: str = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) or ""
+    if revision > REVISION:
+        raise EchoslideError("A newer version of Echoslide wrote these records. Upgrade to open them.")
+    return revision
+
+
+def _rewrite_tables(connection: sa.Connection) -> None:
+    """VACUUM FULL would carry over each deleted row that an older snapshot can still see. A change of type does not."""
+    connection.exec_driver_sql(f"LOCK {', '.join(_REWRITTEN)} IN ACCESS EXCLUSIVE MODE")
+    for name in _REWRITTEN:
+        same = "revision TYPE integer USING revision + 0" if name == "cases" else "sealed TYPE bytea USING sealed || ''"
+        connection.exec_driver_sql(f"ALTER TABLE {name} ALTER {same}")
 
 
 def _migrate(connection: sa.Connection, store: Store) -> None:

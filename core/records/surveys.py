@@ -37,7 +37,7 @@ def last_region(store: Store, slide: Slide) -> Slide | None:
     query = (
         sa.select(blocks.c.sealed).where(blocks.c.survey == store.key.tag(slide.digest)).order_by(blocks.c.id.desc())
     )
-    with store.transaction() as connection:
+    with store.reading() as connection:
         if not (sealed := connection.scalar(query)):
             return None
     box, scale = codec.decode(store.unseal(sealed), tuple[Box, Scale])

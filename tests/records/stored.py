@@ -54,7 +54,7 @@ def rows(store, table):
 
 def on_disk(store):
     if not os.environ["ECHOSLIDE_DATABASE"]:
-        return (settings().home / "records.sqlite").read_bytes()
+        return b"".join(path.read_bytes() for path in settings().home.glob("records.sqlite*"))
     with store.transaction() as connection:
         connection.exec_driver_sql("CHECKPOINT")
         files = "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class WHERE relfilenode >= 16384"

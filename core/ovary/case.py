@@ -19,6 +19,9 @@ from ..review.study import Question, Study
 from . import corrections
 from .edits import (
     DIAMETERS,
+    OVARIES,
+    SECOND_PLANE,
+    VIEWS,
     AnswerHistory,
     ChooseGuideline,
     ConfirmSizes,
@@ -32,9 +35,6 @@ from .edits import (
 from .morphology import Conclusion, Edition, Findings, History, assess, volume_ml
 from .section import OvaryProposal, Section, SectionProposal, propose_from_seeds, propose_section, sweep
 
-OVARIES = ("First ovary", "Other ovary")
-_SECOND_PLANE = ", second plane"
-VIEWS = tuple(ovary + plane for ovary in OVARIES for plane in ("", _SECOND_PLANE))
 _CLICK_RIM = 0.05  # a click this far outside the outline, as a share of its length, still adds a follicle
 
 
@@ -186,7 +186,7 @@ class Case(Study):
         return {name: typed.get(name) for name in DIAMETERS}
 
     def _planes(self, ovary: str) -> list[Section]:
-        return [self.sections[self.views[view].number] for view in (ovary, ovary + _SECOND_PLANE) if view in self.views]
+        return [self.sections[self.views[view].number] for view in (ovary, ovary + SECOND_PLANE) if view in self.views]
 
     def diameters_mm(self, ovary: str) -> tuple[float, ...] | None:
         """Typed, or from two planes. The planes share one diameter, which is taken to be the closest pair."""

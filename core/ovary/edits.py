@@ -1,14 +1,24 @@
 """What a physician decides on a PCOS case. A follicle is known by its place, never by its number."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import EchoslideError
 from ..imaging.geometry import Point
 from ..review.edits import Edit, PictureEdit
 from .morphology import GUIDELINES, HISTORY_LABELS, Edition
 
 DIAMETERS = ("length", "width", "depth")
+OVARIES = ("First ovary", "Other ovary")
+SECOND_PLANE = ", second plane"
+VIEWS = tuple(ovary + plane for ovary in OVARIES for plane in ("", SECOND_PLANE))
+
+
+def _require(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise EchoslideError(f"'{name}' should be one of: {'; '.join(known)}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +57,10 @@ class ConfirmSizes(PictureEdit):
 class SetView(PictureEdit):
     view: str | None
 
+    def __post_init__(self) -> None:
+        if self.view is not None:
+            _require(self.view, VIEWS)
+
     def words(self) -> str:
         return f"shows the {self.view.lower()}" if self.view else "ovary and plane not stated"
 
@@ -55,6 +69,9 @@ class SetView(PictureEdit):
 class SetWholeCount(Edit):
     ovary: str
     count: int | None
+
+    def __post_init__(self) -> None:
+        _require(self.ovary, OVARIES)
 
     def words(self) -> str:
         return f"{self.ovary}: whole-ovary count {'cleared' if self.count is None else self.count}"
@@ -66,6 +83,10 @@ class SetDiameter(Edit):
     diameter: str  # one of DIAMETERS
     mm: float | None
 
+    def __post_init__(self) -> None:
+        _require(self.ovary, OVARIES)
+        _require(self.diameter, DIAMETERS)
+
     def words(self) -> str:
         return f"{self.ovary}: {self.diameter} {'cleared' if self.mm is None else f'{self.mm:g} mm'}"
 
@@ -74,6 +95,9 @@ class SetDiameter(Edit):
 class AnswerHistory(Edit):
     question: str  # a field of `History`
     answer: bool | None
+
+    def __post_init__(self) -> None:
+        _require(self.question, HISTORY_LABELS)
 
     def words(self) -> str:
         answer = {True: "yes", False: "no", None: "unknown"}[self.answer]
@@ -91,6 +115,9 @@ class SetYearsSinceMenarche(Edit):
 @dataclass(frozen=True)
 class ChooseGuideline(Edit):
     edition: Edition
+
+    def __post_init__(self) -> None:
+        _require(self.edition, GUIDELINES)
 
     def words(self) -> str:
         return f"chose the {GUIDELINES[self.edition].name}"

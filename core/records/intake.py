@@ -1,9 +1,10 @@
 """Uploads on their way into an open case."""
 
 import functools
+import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..imaging.io.sources import Source
@@ -18,6 +19,7 @@ class Doubt:
 
     question: str
     source: Source
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
 def add_scans(

@@ -127,6 +127,18 @@ class OpenCase(Generic[AnyStudy]):
             self._written = case
         self.keep_draft()  # of whatever was decided meanwhile
 
+    def sign(self) -> None:
+        """Sign and save, or do neither, so that whatever was signed is kept as a revision."""
+        unsigned = self.case
+        self.change(lambda case: case.signed(self.owner.name))
+        signed = self.case
+        try:
+            if self.save_state() != "saved":
+                self.save()
+        except EchoslideError:
+            self.change(lambda case: unsigned if case is signed else case)
+            raise
+
     def keep_draft(self) -> None:
         """Bring the draft up to date now. A failure is noted, and the next change tries again."""
         with self._writing:

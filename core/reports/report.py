@@ -13,6 +13,7 @@ from ..imaging.geometry.shapes import Finding, Shape
 from ..imaging.scan import Box, Scale, Scan
 from ..review.decisions import LogLine
 from ..review.measurements import Measurement
+from ..review.patient import Patient
 from ..review.pictures import CasePicture
 from ..review.study import Study, ToolName
 
@@ -91,7 +92,7 @@ class Report:
 class Chart:
     """What an export carries besides the findings. An empty one gives an unsigned report of nobody."""
 
-    person: str = ""
+    patient: Patient = Patient()
     note: str = ""
     reviewed_by: str | None = None
     reviewed_at: str | None = None
@@ -102,7 +103,7 @@ class Chart:
     def of(cls, case: Study) -> "Chart":
         signature = case.signature
         by, at = (signature.by, signature.at) if signature else (None, None)
-        return cls(case.patient.label, case.note, by, at, case.exam_date, tuple(case.log()))
+        return cls(case.patient, case.note, by, at, case.exam_date, tuple(case.log()))
 
 
 def scale_text(scale: Scale | None, unit: Literal["mm", "µm"]) -> str:

@@ -10,7 +10,8 @@ from ..contour.fit import Seed
 from ..imaging.scan import Box, Scale, Side
 from .patient import Patient
 
-LONGEST_NOTE = 600
+LONGEST_NOTE = 5000
+_MICROSCOPIC_MM = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +131,9 @@ class SetScale(PictureEdit):
     def words(self) -> str:
         if self.scale is None:
             return "cleared the scale that was set"
-        return f"set the scale to {self.scale.mm_per_px[0]:.4g} mm per pixel, from {self.scale.source}"
+        mm, _ = self.scale.mm_per_px
+        size = f"{1000 * mm:.4g} µm" if mm < _MICROSCOPIC_MM else f"{mm:.4g} mm"
+        return f"set the scale to {size} per pixel, from {self.scale.source}"
 
 
 @dataclass(frozen=True)

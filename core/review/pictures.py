@@ -48,6 +48,17 @@ class CasePicture:
     def latest(self, kind: type[_Edit]) -> _Edit | None:
         return next((edit for edit in reversed(self.edits) if isinstance(edit, kind)), None)
 
+    def latest_in_pane(self, kind: type[_Edit]) -> _Edit | None:
+        """Leaving out those made in the other pane of a split screen than the one that is shown or outlined."""
+        own = self.pane or (self._side_of(_middle(self.seeds)) if self.seeds else None)
+        found, made_in = None, None
+        for edit in self.edits:
+            if isinstance(edit, ChoosePane):
+                made_in = edit.pane
+            elif isinstance(edit, kind) and (own is None or made_in in (None, own)):
+                found = edit
+        return found
+
     @cached_property
     def frame(self) -> int:
         return next(edit.frame for edit in reversed(self.edits) if isinstance(edit, AddPicture | ChooseFrame))

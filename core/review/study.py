@@ -92,19 +92,29 @@ class Study:
         removed = {edit.picture for edit in self.each(RemovePicture)}
         return {n: CasePicture(n, self.originals[n], tuple(own)) for n, own in edits.items() if n not in removed}
 
+    def _headers(self) -> Iterator[Mapping[str, str]]:
+        """Of every scan that was added. One that has been removed still says whose case this is."""
+        return (self.originals[edit.picture].scan.dicom for edit in self.each(AddPicture))
+
     @cached_property
     def patient(self) -> Patient:
-        """As typed, or else as the first scan that names one has it."""
-        if typed := self.latest(SetPatient):
-            return typed.patient
-        from_scans = (Patient.from_dicom(picture.original.scan.dicom) for picture in self.pictures.values())
-        return next((patient for patient in from_scans if patient.named), Patient())
+        """As last typed. A scan that joins after that fills in what is unknown, unless it is of someone else."""
+        patient = Patient()
+        for edit in self.each(Edit):
+            if isinstance(edit, SetPatient):
+                patient = edit.patient
+            elif isinstance(edit, AddPicture):
+                header = Patient.from_dicom(self.originals[edit.picture].scan.dicom)
+                if header.named and not header.contradicts(patient):
+                    birth_date = patient.birth_date or header.birth_date
+                    patient = Patient(patient.name or header.name, patient.id or header.id, birth_date)
+        return patient
 
     @cached_property
     def exam_date(self) -> date | None:
         if typed := self.latest(SetExamDate):
             return typed.day
-        days = (dicom_date(picture.original.scan.dicom.get("StudyDate", "")) for picture in self.pictures.values())
+        days = (dicom_date(header.get("StudyDate", "")) for header in self._headers())
         return next((day for day in days if day), None)
 
     @property
@@ -152,10 +162,8 @@ class Study:
     def require_same_patient(self, scan: Scan) -> None:
         """Before a scan joins the case."""
         arriving = Patient.from_dicom(scan.dicom)
-        known = [self.patient, *(Patient.from_dicom(p.original.scan.dicom) for p in self.pictures.values())]
-        for patient in known:
-            differs = not arriving.is_same(patient) if arriving.id and patient.id else arriving.contradicts(patient)
-            if differs:
+        for patient in (self.patient, *map(Patient.from_dicom, self._headers())):
+            if someone_else(arriving, patient):
                 raise OtherPatient(f"{scan.name} is of {arriving.label}, and this case is of {patient.label}.")
 
     @property
@@ -205,6 +213,11 @@ class Study:
         if self.signature and self.signature.by == by:
             return self
         return self.decided(Sign(self.digest), by=by)
+
+
+def someone_else(first: Patient, second: Patient) -> bool:
+    """Two ids decide, however the names are spelt. Without them, any detail that differs does."""
+    return not first.is_same(second) if first.id and second.id else first.contradicts(second)
 
 
 def _rounded(value: bool | int | float | str) -> bool | str:

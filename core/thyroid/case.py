@@ -97,7 +97,7 @@ class ThyroidCase(Study):
         return {number: self._lobe(picture) for number, picture in self.pictures.items()}
 
     def _lobe(self, picture: CasePicture) -> LobeScan:
-        side, plane = picture.latest(SetSide), picture.latest(SetPlane)
+        side, plane = picture.latest_in_pane(SetSide), picture.latest_in_pane(SetPlane)
         answer = self.proposals.get(self._question(picture))
         return LobeScan(
             picture,

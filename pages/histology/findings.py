@@ -24,7 +24,7 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
     elif to_do := case.unfinished():
         st.warning(to_do)
     if field:
-        with st.container(key="repeatable-review", horizontal=True, gap="xsmall"):
+        with st.container(horizontal=True, gap="xsmall"):
             for label, accepted in (("Accept", True), ("Reject", False)):
                 decide = actions.on_press(review.decide, bench, accepted)
                 st.button(
@@ -82,4 +82,6 @@ def _detector(bench: Bench[HistologyCase]) -> None:
         binding = inputs.bound(bench, "threshold", case.threshold or shipped, set_threshold)
         help_text = f"Shipped at {shipped:.2f}. Your own decisions hold at any threshold, and with either detector."
         st.slider("Threshold", NEAR_MISS, 0.99, step=0.01, help=help_text, **binding)
-        inputs.choice(bench, "detector", "Detector", DETECTOR_TITLES, case.detector, choose)
+        labels = [task.label for task in bench.opened.pending]
+        coming = [detector for detector, title in DETECTOR_TITLES.items() if title in labels]
+        inputs.choice(bench, "detector", "Detector", DETECTOR_TITLES, coming[-1] if coming else case.detector, choose)

@@ -75,7 +75,7 @@ def _table(rows: list[Bench[Case]], shown: Bench[Case]) -> None:
         key=key,
         on_select=actions.on_value(key, clicked, actions.Order.PRESSED),
         selection_mode="single-cell",
-        column_config={"PCONet": st.column_config.NumberColumn(format="%.2f")},
+        column_config={"PCONet": st.column_config.NumberColumn(format="%.2f"), "Why": {"width": 1300}},
         placeholder="",
     )
     st.caption("Click a row to open it, or a heading to sort.")

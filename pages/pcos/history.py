@@ -34,7 +34,9 @@ def _measurements(bench: Bench[Case], ovary: str) -> None:
             set_diameter = _deciding(bench, SetDiameter, ovary, name)
             inputs.number(bench, f"{ovary}-{name}", f"{name.capitalize()}, mm", mm, _DIAMETER_LIMITS_MM, set_diameter)
     volume = volume_text(case, ovary)
-    st.caption(f"Volume {volume}." if volume else "For a volume, type three diameters or add a second plane.")
+    typed = [mm for mm in case.typed_diameters_mm(ovary).values() if mm]
+    note = f"Volume {volume}." if volume else "For a volume, type three diameters or add a second plane."
+    st.caption(f"{note} **Typed diameters are used only once all three are there.**" if 0 < len(typed) < 3 else note)
 
 
 def syndrome(bench: Bench[Case], _picture: CasePicture) -> None:
@@ -51,4 +53,4 @@ def syndrome(bench: Bench[Case], _picture: CasePicture) -> None:
 
 def _deciding(bench: Bench[Case], kind: Callable[..., Edit], *first: object) -> Callable[[Any], None]:
     """An action that makes an edit of this kind, with the widget's value as its last field."""
-    return lambda value: bench.decide(kind(*first, value))
+    return lambda value: bench.decide_typed(kind(*first, value))

@@ -18,9 +18,3 @@ def widget_value(key: str) -> Any:
     context = get_script_run_ctx()
     assert context
     return context.session_state._state[key]
-
-
-def free_upload(file_id: str) -> None:
-    """Streamlit would otherwise hold its copy of the file until the session ends."""
-    if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file_id)  # type: ignore[attr-defined]

@@ -103,7 +103,7 @@ def _findings(space: Workspace, opened: OpenSlide) -> None:
     if not opened.slide.scale:
         st.info("This slide has no scale, and the count needs one.")
         microscope.presets(None, set_scale)
-        scale.ask(opened.id, None, "µm", set_scale)
+        scale.ask(opened, 0, None, "µm", set_scale)
         return
     scale.describe(opened.slide.scale, "µm")
     if opened.job:

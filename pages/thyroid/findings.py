@@ -45,6 +45,9 @@ def _volumes(case: ThyroidCase, lobe: LobeScan) -> None:
         if volume := case.volume(side):
             st.markdown(f"**{side.capitalize()} lobe:** {volume_text(volume)}")
     if lobe.plane and not (lobe.side and case.volume(lobe.side)):
-        st.caption("A volume needs one picture of the same lobe in each plane, both with a scale and an outline.")
+        st.caption(
+            "A volume needs one picture of the same lobe in each plane, both with a scale and an outline. "
+            "For a split screen, add the file twice and choose one pane in each."
+        )
     if lobe.plane == "longitudinal":
         st.caption("The outline has been tested on transverse lobes only.")

@@ -6,6 +6,7 @@ what was on screen when the widget was drawn, and an action makes no Streamlit c
 
 import enum
 import functools
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,8 @@ import streamlit as st
 from ...core.errors import EchoslideError
 from ..server.internals import widget_value
 from .text import plain
+
+GLANCE_SECONDS = 1.0  # nobody has read what has been on screen for less
 
 
 class Order(enum.IntEnum):
@@ -29,6 +32,7 @@ class Order(enum.IntEnum):
 class _Queue:
     actions: list[tuple[Order, Callable[[], object]]] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
+    typing_refused_at: float = -GLANCE_SECONDS
 
 
 def _queue() -> _Queue:
@@ -61,11 +65,17 @@ def on_pick(key: str, action: Callable[[Any], object]) -> Callable[[], None]:
 def carry_out() -> None:
     queue = _queue()
     waiting, queue.actions = sorted(queue.actions, key=lambda entry: entry[0]), []
-    for _, action in waiting:
+    for order, action in waiting:
+        # The press that left the box was meant for the value that was typed in it, not for the one that is still there.
+        if order is Order.PRESSED and time.monotonic() - queue.typing_refused_at < GLANCE_SECONDS:
+            queue.refusals.append("What you typed was not taken, so nothing else was done.")
+            continue
         try:
             action()
         except EchoslideError as error:
             queue.refusals.append(str(error))
+            if order is Order.TYPED:
+                queue.typing_refused_at = time.monotonic()
 
 
 def drop() -> None:

@@ -2,28 +2,32 @@
 
 import secrets
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic
-from weakref import WeakKeyDictionary
+from weakref import WeakSet
 
 from ...core.contour.fit import Seed
 from ...core.errors import EchoslideError
 from ...core.imaging.geometry import Point
 from ...core.records.intake import Doubt
 from ...core.records.open_case import AnyStudy, OpenCase
-from ...core.review.edits import Edit, PictureEdit
+from ...core.reports.tools import report_of
+from ...core.review.decisions import Decision
+from ...core.review.edits import AddPicture, Edit, PictureEdit
 from ...core.review.pictures import CasePicture
+from .actions import GLANCE_SECONDS
 
-# Every case that is open on this server, with how often its tabs have changed it.
-_changes: WeakKeyDictionary[OpenCase[Any], int] = WeakKeyDictionary()
+_open: WeakSet[OpenCase[Any]] = WeakSet()
 _turn = threading.Lock()
 
 
 def open_cases() -> list[OpenCase[Any]]:
+    """All that are open on this server."""
     with _turn:
-        return list(_changes)
+        return list(_open)
 
 
 @dataclass(eq=False)
@@ -40,28 +44,27 @@ class Bench(Generic[AnyStudy]):
     figure: int = 0  # under review
     jumps: int = 0  # how often the view has been sent to that figure
     show_next_added: bool = False
-    waited: bool = False  # for the long work that is going on
+    progress_shown: bool = False
     identifiers: bool = False  # whether exports name the patient
     wanted_export: str | None = None
-    input_rounds: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.case = self.opened.case  # as it is on screen
-        self._pictures_seen = set(self.case.originals)
-        self._unseen_work = False  # whether `case` has taken in a change that has not been drawn
+        self.case = self.opened.case  # as last drawn, or as this tab has changed it since
+        self._drawn = self.case
+        self._own: list[Decision] = []  # made by this tab since then
+        self._conclusion_changed_at = -GLANCE_SECONDS  # by a typed value
         with _turn:
-            self._changes_seen = _changes.setdefault(self.opened, 0)
+            _open.add(self.opened)
 
     def for_another_tab(self) -> "Bench[AnyStudy]":
         """Both work on the one case."""
-        return replace(self, wanted_export=None, input_rounds={})
+        return replace(self, wanted_export=None)
 
     def refresh(self) -> None:
         """Take in what long work and other tabs have done. The whole page is then drawn from one state."""
-        self._changes_seen, self._unseen_work = _changes[self.opened], False
         self.case = self.opened.case
-        arrived = [number for number in self.case.pictures if number not in self._pictures_seen]
-        self._pictures_seen = set(self.case.originals)
+        arrived = [number for number in self.case.pictures if number not in self._drawn.originals]
+        self._drawn, self._own = self.case, []
         if arrived and self.show_next_added:
             self.show_next_added = False
             self.show(arrived[0])
@@ -77,24 +80,44 @@ class Bench(Generic[AnyStudy]):
     def user(self) -> str:
         return self.opened.owner.name
 
+    def _unseen(self) -> list[Decision]:
+        """What long work and other tabs have decided since the page was drawn."""
+        since = self.opened.case.decisions[len(self._drawn.decisions) :]
+        return [decision for decision in since if decision not in self._own]
+
     def require_as_seen(self) -> None:
-        if _changes[self.opened] != self._changes_seen:
+        """A picture that has arrived meanwhile changes nothing that she was looking at."""
+        if any(not isinstance(decision.edits[0], AddPicture) for decision in self._unseen()):
+            raise EchoslideError("This case had changed, perhaps in another tab, so nothing was done. Look again.")
+
+    def require_at_rest(self) -> None:
+        """For what concerns the whole case."""
+        self.require_as_seen()
+        if self.opened.pending or self._unseen():
             raise EchoslideError(
-                "This case was changed in another tab, so nothing was done. Look again, and repeat it."
+                "This case was still being worked on, so nothing was done. Try again once it is ready."
             )
 
     def change(self, change: Callable[[AnyStudy], AnyStudy]) -> None:
-        self._unseen_work |= self.opened.case is not self.case
-        self.opened.change(change)
-        with _turn:
-            _changes[self.opened] += 1
-        self._changes_seen += 1
+        def as_own(case: AnyStudy) -> AnyStudy:
+            changed = change(case)
+            self._own += changed.decisions[len(case.decisions) :]
+            return changed
+
+        self.opened.change(as_own)
         self.case = self.opened.case
 
     def decide(self, *edits: Edit) -> None:
         """For a value that means the same whatever else has changed."""
         if edits:
             self.change(lambda case: case.decided(*edits, by=self.user))
+
+    def decide_typed(self, *edits: Edit) -> None:
+        """For a number, which may be entered by the very click on Sign that leaves its box."""
+        before = report_of(self.case).summary.headline
+        self.decide(*edits)
+        if report_of(self.case).summary.headline != before:
+            self._conclusion_changed_at = time.monotonic()
 
     def decide_as_seen(self, *edits: Edit) -> None:
         """For a judgement of what was on screen."""
@@ -113,7 +136,7 @@ class Bench(Generic[AnyStudy]):
 
     def _step(self, change: Callable[[AnyStudy], AnyStudy]) -> list[PictureEdit]:
         """Gives the edits on pictures that it took back or put back, and goes there, so that nothing changes unseen."""
-        self.require_as_seen()
+        self.require_at_rest()
         before = set(self.opened.case.standing)
         self.change(change)
         edits = [edit for decision in before ^ set(self.case.standing) for edit in decision.edits]
@@ -123,13 +146,18 @@ class Bench(Generic[AnyStudy]):
         return touched
 
     def save(self, as_new: bool = False) -> None:
+        """An earlier revision that was only looked at does not become the latest."""
         self.require_as_seen()
-        self.opened.save(as_new)
+        if as_new or self.opened.save_state() != "saved":
+            self.opened.save(as_new)
 
     def sign(self) -> None:
-        """A signed case is saved at once, so that this revision of it is kept."""
-        self.require_as_seen()
-        if self.opened.pending or self.doubts or self._unseen_work or self.case is not self.opened.case:
-            raise EchoslideError("This case is still being read, or has just changed. Look at it again, and then sign.")
-        self.change(lambda case: case.signed(self.user))
-        self.opened.save()
+        self.require_at_rest()
+        if self.doubts:
+            raise EchoslideError("First say whether the scan that is waiting is of this patient.")
+        if time.monotonic() - self._conclusion_changed_at < GLANCE_SECONDS:
+            raise EchoslideError("What you just typed changed the conclusion. Read it, and then sign.")
+        try:
+            self.opened.sign()
+        finally:
+            self.refresh()

@@ -6,7 +6,6 @@ from typing import Any
 import streamlit as st
 from starlette.responses import Response
 
-from ...core.errors import EchoslideError
 from ...core.records import audit
 from ...core.reports.export import EXPORTS, File, export, formats
 from ...core.reports.formats.overlay import overlay
@@ -62,9 +61,7 @@ def _report_help(bench: Bench[Any]) -> str:
 
 
 def _ask(bench: Bench[Any], kind: str) -> None:
-    bench.require_as_seen()
-    if bench.opened.pending:
-        raise EchoslideError("This case is still being read. Ask again once that is done.")
+    bench.require_at_rest()
     bench.wanted_export = kind
 
 

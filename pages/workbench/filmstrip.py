@@ -38,12 +38,9 @@ def thumbnails(bench: Bench[Any], shown: CasePicture, role: Callable[[Any, CaseP
 
 
 def add_and_remove(bench: Bench[Any], shown: CasePicture) -> None:
-    with st.container(key="add", horizontal=True, gap="xsmall", wrap=False):
-        uploads.uploader(
-            bench.id, "Add pictures to this case", functools.partial(uploads.add_to, bench), collapsed=True
-        )
-        remove = actions.on_press(bench.decide_as_seen, RemovePicture(shown.number))
-        st.button("Remove", key=f"{bench.id}-remove-{shown.number}", on_click=remove, help="Undo brings it back.")
+    uploads.uploader(bench.id, "Add", "More pictures of this patient", functools.partial(uploads.add_to, bench), False)
+    remove = actions.on_press(bench.decide_as_seen, RemovePicture(shown.number))
+    st.button("Remove", key=f"{bench.id}-remove-{shown.number}", on_click=remove, width="stretch")
 
 
 def pane(bench: Bench[Any], picture: CasePicture) -> None:

@@ -1,7 +1,8 @@
 """Widgets that show a value of the case. They hold nothing themselves: a change becomes a decision."""
 
+import secrets
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import streamlit as st
 
@@ -12,7 +13,14 @@ from .bench import Bench
 _Value = TypeVar("_Value")
 
 
-def bound(bench: Bench[Any], name: str, value: Any, action: Callable[[Any], object]) -> dict[str, Any]:
+class Subject(Protocol):
+    """The case or the slide that a widget is drawn for."""
+
+    @property
+    def id(self) -> str: ...
+
+
+def bound(subject: Subject, name: str, value: Any, action: Callable[[Any], object]) -> dict[str, Any]:
     """A widget's `value`, `key` and `on_change`.
 
     The key stays, and with it whatever is half typed, until the case says something else than the widget: after an
@@ -20,11 +28,11 @@ def bound(bench: Bench[Any], name: str, value: Any, action: Callable[[Any], obje
     never has a default of its own to report as a change.
     """
 
-    def key() -> str:
-        return f"{bench.id}-{name}-{bench.input_rounds.get(name, 0)}"
-
-    if key() not in st.session_state or st.session_state[key()] != value:
-        bench.input_rounds[name] = bench.input_rounds.get(name, 0) + 1
+    keys: dict[str, tuple[str, str]] = st.session_state.setdefault("input keys", {})
+    drawn_for, key = keys.get(name, ("", ""))
+    if drawn_for != subject.id or key not in st.session_state or st.session_state[key] != value:
+        key = f"input-{secrets.token_hex(6)}"
+        keys[name] = (subject.id, key)
     last = value
 
     def changed(new: Any) -> None:
@@ -34,7 +42,7 @@ def bound(bench: Bench[Any], name: str, value: Any, action: Callable[[Any], obje
             last = new
             action(new)
 
-    return {"value": value, "key": key(), "on_change": actions.on_value(key(), changed)}
+    return {"value": value, "key": key, "on_change": actions.on_value(key, changed)}
 
 
 def number(

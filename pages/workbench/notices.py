@@ -31,7 +31,7 @@ def show(bench: Bench[Any], state: SaveState, busy: bool) -> None:
         done = "deleted" if state == "deleted" else "saved again"
         st.warning(f"This case has been {done} since you opened it, so Save cannot add to it.")
         st.button("Save mine as a new case", key=f"{bench.id}-as-new", on_click=actions.on_press(_save_as_new, bench))
-    if bench.case.patient.named and not (bench.case.signature or state == "saved"):
+    if bench.case.patient.named and state != "saved":
         _on_record(bench, bench.case.patient)
 
 
@@ -72,8 +72,8 @@ def _doubt(bench: Bench[Any], doubt: Doubt) -> None:
 
     st.warning(plain(f"{doubt.question} Is it the same patient?"))
     with st.container(horizontal=True):
-        st.button("Same patient: add it", key=f"same-{id(doubt)}", on_click=actions.on_press(answer, True))
-        st.button("Leave it out", key=f"other-{id(doubt)}", on_click=actions.on_press(answer, False), type="primary")
+        st.button("Same patient: add it", key=f"same-{doubt.id}", on_click=actions.on_press(answer, True))
+        st.button("Leave it out", key=f"other-{doubt.id}", on_click=actions.on_press(answer, False), type="primary")
 
 
 def _on_record(bench: Bench[Any], patient: Patient) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from ...core.errors import EchoslideError
 from ...core.reports.formats.tables import log_rows
 from ...core.reports.report import counted, moment
 from ...core.review.edits import LONGEST_NOTE, SetNote
@@ -16,11 +17,20 @@ _MOST_LINES = 200
 
 
 def show(bench: Bench[Any]) -> None:
-    def written(text: str) -> None:
-        if text.strip() != bench.case.note:
-            bench.decide(SetNote(text.strip()))
+    seen = bench.case.note
 
-    st.text_area("Note for the report", max_chars=LONGEST_NOTE, **inputs.bound(bench, "note", bench.case.note, written))
+    def written(text: str) -> None:
+        nonlocal seen
+        text, current = text.strip(), bench.opened.case.note
+        if current != seen:  # written in another tab, and neither is to be lost
+            text = f"{current}\n{text}".strip()
+        if len(text) > LONGEST_NOTE:
+            raise EchoslideError(f"A note can have up to {LONGEST_NOTE} characters, and that has {len(text)}.")
+        if text != current:
+            bench.decide(SetNote(text))
+        seen = text
+
+    st.text_area("Note for the report", **inputs.bound(bench, "note", seen, written))
     log = bench.case.log()
     newest = log_rows(reversed(log[-_MOST_LINES:]), named=True)
     st.caption(f"{counted(len(log), 'step')}, newest first. Times are UTC, and the JSON export has them all.")

@@ -14,7 +14,7 @@ from ...core.reports.report import scale_text
 from ...core.review.typed import parse_number
 from ..viewer import seeds
 from ..viewer.component import Event
-from . import actions
+from . import inputs
 from .text import plain
 
 Unit = Literal["mm", "µm"]
@@ -40,19 +40,15 @@ def describe(scale: Scale | None, unit: Unit) -> None:
     st.caption(plain(f"Scale: {scale_text(scale, unit)}.") if scale else "This picture has no scale.")
 
 
-def ask(name: str, ruler: Ruler | None, unit: Unit, take: Callable[[Scale], None]) -> None:
-    """By typing or by the ruler, where the page has one. `name` stands for the picture."""
+def ask(subject: inputs.Subject, picture: int, ruler: Ruler | None, unit: Unit, take: Callable[[Scale], None]) -> None:
+    """By typing or by the ruler, where the page has one."""
     pixels = float(np.hypot(*np.subtract(ruler[0].at, ruler[1].at))) if ruler and len(ruler) == 2 else 0
     if pixels:
         label = f"Distance between the two points, {unit}"
     else:
         label = f"{'Type' if ruler is None else 'Click two points, or type'} the {unit} per pixel"
-    key = f"scale-{name}-{bool(pixels)}"
-    form = st.form(f"scale-{name}", clear_on_submit=True, border=False)
-    with form.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        st.text_input(label, key=key, autocomplete="off")
-        entered = actions.on_value(key, lambda text: take(_parsed(text, pixels, unit)))
-        st.form_submit_button("Set the scale", on_click=entered)
+    binding = inputs.bound(subject, f"{label} {picture}", "", lambda text: take(_parsed(text, pixels, unit)))
+    st.text_input(label, placeholder="A number, then Enter", autocomplete="off", **binding)
 
 
 def _parsed(text: str, pixels: float, unit: Unit) -> Scale:

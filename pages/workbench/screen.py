@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ...core.errors import EchoslideError
+from ...core.imaging.read import FORMATS
 from ...core.imaging.scan import Scale
 from ...core.review.edits import PictureEdit
 from ...core.review.pictures import CasePicture
@@ -23,6 +24,7 @@ Panel = Callable[[Bench[Any], CasePicture], None]
 
 _QUICK_SECONDS = 0.5  # work that ends within this is shown at once, with no progress bar
 _FRAME_SLIDER_PX = 72
+_TAKEN = f"{FORMATS}, or a ZIP of them."
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,9 @@ def show(screen: ToolScreen) -> None:
     if bench is None:
         _nothing_open(screen)
         return
-    if bench.opened.pending and not bench.waited:
+    if bench.opened.pending and not bench.progress_shown:
         bench.opened.wait(_QUICK_SECONDS)
-    busy = bench.waited = bool(bench.opened.pending)
+    busy = bench.progress_shown = bool(bench.opened.pending)
     bench.refresh()
     picture, alone = bench.picture, len(workspace().batch(screen.tool)) == 1
     if alone and not (picture or busy or bench.case.worked_on or bench.doubts):  # none of its files could be read
@@ -90,14 +92,14 @@ def show(screen: ToolScreen) -> None:
 def scale_inputs(
     bench: Bench[Any], picture: CasePicture, unit: scale.Unit, take: Callable[[Scale | None], None]
 ) -> None:
-    scale.ask(f"{bench.id}-{picture.number}", bench.ruler, unit, take)
+    scale.ask(bench, picture.number, bench.ruler, unit, take)
     if picture.given_scale:
         st.button("Clear the scale that was set", on_click=actions.on_press(take, None), type="tertiary")
 
 
 def ultrasound_scale_inputs(bench: Bench[Any], picture: CasePicture) -> None:
     def take(given: Scale | None) -> None:
-        bench.decide(picture.set_scale(given))
+        bench.decide_typed(picture.set_scale(given))
         bench.ruler, bench.tool = (), None
 
     scale_inputs(bench, picture, "mm", take)
@@ -105,9 +107,8 @@ def ultrasound_scale_inputs(bench: Bench[Any], picture: CasePicture) -> None:
 
 def _nothing_open(screen: ToolScreen, failed: Bench[Any] | None = None) -> None:
     start = uploads.starter(screen.tool, screen.each_file_a_case)
-    with st.container(key="opener"):
-        uploads.uploader(screen.tool, screen.upload_label, start)
-        uploads.sample_menu(screen.tool, screen.samples, start)
+    uploads.uploader(screen.tool, "Choose files", f"Or drop them here. {screen.upload_label}. {_TAKEN}", start)
+    uploads.sample_menu(screen.tool, screen.samples, start)
     if failed:
         notices.failures(failed)
     layout.steps(screen.steps)
@@ -115,8 +116,8 @@ def _nothing_open(screen: ToolScreen, failed: Bench[Any] | None = None) -> None:
 
 def _no_picture(bench: Bench[Any]) -> None:
     bench.wanted_export = None
-    with st.container(key="opener"):
-        uploads.uploader(bench.id, "This case has no picture. Add one", functools.partial(uploads.add_to, bench))
+    note = "This case has no picture, but it keeps its patient and all that was typed. For another, press New case."
+    uploads.uploader(bench.id, "Add a picture to this case", note, functools.partial(uploads.add_to, bench))
     with st.container(horizontal=True):
         st.button("Undo", on_click=actions.on_press(bench.undo), disabled=not bench.case.can_undo)
         st.button("Redo", on_click=actions.on_press(bench.redo), disabled=not bench.case.can_redo(bench.user))

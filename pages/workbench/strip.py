@@ -1,14 +1,16 @@
 """The strip on top: the patient, the date, where the case stands, and Save, Sign and Report."""
 
 from dataclasses import replace
+from datetime import date, timedelta
 from typing import Any
 
 import streamlit as st
 
+from ...core.errors import EchoslideError
 from ...core.records.open_case import SaveState
 from ...core.reports.report import moment
 from ...core.review.edits import SetExamDate, SetPatient
-from ...core.review.patient import LONGEST_NAME, tidy
+from ...core.review.patient import tidy
 from ...core.review.typed import parse_date
 from . import actions, exports, inputs
 from .bench import Bench
@@ -31,25 +33,31 @@ def show(bench: Bench[Any], state: SaveState) -> None:
 
 def _patient(bench: Bench[Any]) -> None:
     def set_patient(**details: Any) -> None:
-        if (patient := replace(bench.case.patient, **details)) != bench.case.patient:
+        known = bench.opened.case.patient  # the other details may have been corrected in another tab
+        if (patient := replace(known, **details)) != known:
             bench.decide(SetPatient(patient))
 
     def set_exam_date(text: str) -> None:
-        if (day := parse_date(text)) != bench.case.exam_date:
+        if (day := _past_date(text)) != bench.case.exam_date:
             bench.decide(SetExamDate(day))
 
     patient = bench.case.patient
     boxes = (
         ("Patient's name", 200, None, patient.name, lambda text: set_patient(name=tidy(text))),
         ("Patient's ID", 115, None, patient.id, lambda text: set_patient(id=tidy(text))),
-        ("Born", 118, _DATE, patient.birth_date, lambda text: set_patient(birth_date=parse_date(text))),
+        ("Born", 118, _DATE, patient.birth_date, lambda text: set_patient(birth_date=_past_date(text))),
         ("Examined", 118, _DATE, bench.case.exam_date, set_exam_date),
     )
     for label, width, placeholder, value, action in boxes:
         binding = inputs.bound(bench, label, str(value or ""), action)
-        st.text_input(
-            label, max_chars=LONGEST_NAME, placeholder=placeholder, autocomplete="off", width=width, **binding
-        )
+        st.text_input(label, placeholder=placeholder, autocomplete="off", width=width, **binding)
+
+
+def _past_date(text: str) -> date | None:
+    day = parse_date(text)
+    if day and day > date.today() + timedelta(days=1):  # her time zone may be ahead of the server's
+        raise EchoslideError(f"{day} is in the future.")
+    return day
 
 
 def _signature(bench: Bench[Any]) -> str:
@@ -65,7 +73,7 @@ def _kept(bench: Bench[Any], state: SaveState) -> str:
     if state == "deleted":
         return f"Case {origin.target.id} has been deleted."
     if state != "saved":
-        return f"Not saved: it differs from case {origin.target.id}."
+        return f"Case {origin.target.id} has steps that are not saved."
     if origin.revision != origin.target.revision:
         return f"Earlier revision {origin.revision} of case {origin.target.id}."
     return f"Saved as case {origin.target.id}, revision {origin.revision}."

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,18 @@ from typing import Any
 import streamlit as st
 
 from ...core.errors import EchoslideError
+from ...core.imaging.io import limits
 from ...core.imaging.io.sources import Source, from_paths, from_upload
-from ...core.imaging.read import FORMATS
 from ...core.imaging.scan import Scan
 from ...core.records.intake import add_scans
 from ...core.records.open_case import OpenCase
 from ...core.reports.tools import TOOLS
 from ...core.review.study import ToolName
 from ...core.settings import settings
-from ..server import records
+from ..server import private, records
 from ..server.access import user
-from ..server.internals import free_upload
 from ..server.policy import DEMO_UPLOAD_MB, policy
+from ..viewer import component
 from . import actions
 from .bench import Bench
 from .text import plain
@@ -52,32 +53,32 @@ def add_to(bench: Bench[Any], sources: Sequence[Source]) -> None:
     add_scans(bench.opened, bench.worker, sources, bench.doubts)
 
 
-def uploader(name: str, label: str, take: Callable[[Sequence[Source]], None], collapsed: bool = False) -> None:
-    """Hands over the files that are dropped in, once. It is then replaced by an empty one."""
-    rounds: dict[str, int] = st.session_state.setdefault("upload rounds", {})
-    key = f"upload-{name}-{rounds.get(name, 0)}"
+def uploader(name: str, label: str, note: str, take: Callable[[Sequence[Source]], None], large: bool = True) -> None:
+    """`take` is called as the files arrive, on another thread, wherever the user has gone meanwhile."""
+    demo = policy().demo
 
-    def arrived(files: list[Any]) -> None:
-        files = [file for file in files or () if isinstance(file, io.BytesIO)]  # the others were freed, so taken
-        if not files:
-            return
-        rounds[name] = rounds.get(name, 0) + 1
-        sources = [source for file in files for source in from_upload(file.name, file.getvalue())]
-        for file in files:
-            free_upload(file.file_id)
-        if policy().demo and len(sources) > _DEMO_FILES:
+    def received(body: bytes) -> None:
+        sources = [source for file, content in _files(body) for source in from_upload(file, content)]
+        if demo and len(sources) > _DEMO_FILES:
             raise EchoslideError(f"The demo takes up to {_DEMO_FILES} images at a time.")
         take(sources)
 
-    st.file_uploader(
-        label,
-        accept_multiple_files=True,
-        key=key,
-        help=None if collapsed else f"{FORMATS}, or a ZIP of them",
-        on_change=actions.on_value(key, arrived),
-        max_upload_size=DEMO_UPLOAD_MB if policy().demo else None,
-        label_visibility="collapsed" if collapsed else "visible",
-    )
+    most_bytes = DEMO_UPLOAD_MB * 2**20 if demo else limits.UPLOAD_BYTES
+    address = private.receiving(f"upload {name}", received, most_bytes)
+    data = {"label": label, "note": note, "large": large, "address": address, "mostBytes": most_bytes}
+    component.load("files")(key=f"upload-{name}", data=data, on_arrived_change=lambda: None)
+
+
+def _files(body: bytes) -> list[tuple[str, bytes]]:
+    """Names and contents, as `files.js` packs them. A form's parser would put them in temporary files."""
+    stream = io.BytesIO(body)
+    try:
+        files = [(str(name), stream.read(size)) for name, size in json.loads(stream.readline())]
+    except (ValueError, TypeError):
+        files = []
+    if not files:
+        raise EchoslideError("The upload was damaged on its way. Choose the files again.")
+    return files
 
 
 def sample(samples: Samples, name: str) -> Source:

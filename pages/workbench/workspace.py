@@ -2,9 +2,10 @@
 
 import secrets
 from collections.abc import Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 
 import streamlit as st
 
@@ -22,11 +23,14 @@ _TABS_A_BROWSER = 4
 
 @dataclass(eq=False)
 class Workspace:
-    worker: Executor = field(default_factory=lambda: ThreadPoolExecutor(1, "reading"))
+    related: WeakSet["Workspace"] = field(default_factory=WeakSet)  # the tabs that may show the same cases
     benches: dict[ToolName, list[Bench[Any]]] = field(default_factory=dict)  # several are a batch
     places: dict[ToolName, int] = field(default_factory=dict)  # which of a batch is on screen
     slide: "OpenSlide | None" = None
     tour_stop: int | None = None
+
+    def __post_init__(self) -> None:
+        self.related.add(self)
 
     def for_another_tab(self) -> "Workspace":
         benches = {tool: [bench.for_another_tab() for bench in own] for tool, own in self.benches.items()}
@@ -47,14 +51,21 @@ class Workspace:
 
     def open(self, tool: ToolName, cases: Sequence[OpenCase[Any]]) -> list[Bench[Any]]:
         """In place of what the tool has open, which is first made safe as drafts."""
-        for bench in self.batch(tool):
+        leaving = self.batch(tool)
+        for bench in leaving:
             bench.opened.keep_draft()
             if error := bench.opened.draft_error:
                 raise EchoslideError(f"The open case stays, since its draft could not be stored. {error}")
-        for bench in self.batch(tool):
-            if not bench.opened.case.worked_on and bench.opened not in cases:
+            if bench.doubts:
+                raise EchoslideError(
+                    f"{bench.doubts[0].source.name} is waiting to join the open case. Answer that first."
+                )
+        worker = ThreadPoolExecutor(1, "reading")  # of their own, so that they do not wait for those that are left
+        self.benches[tool], self.places[tool] = [Bench(opened, worker) for opened in cases], 0
+        still_shown = {bench.opened for tab in list(self.related) for bench in tab.benches.get(tool, [])}
+        for bench in leaving:
+            if not bench.opened.case.worked_on and bench.opened not in still_shown:
                 bench.opened.cancel()
-        self.benches[tool], self.places[tool] = [Bench(opened, self.worker) for opened in cases], 0
         return self.benches[tool]
 
 

@@ -1,5 +1,6 @@
 """A real server and a real Chromium, driven as a user would."""
 
+import copy
 import os
 import re
 import shutil
@@ -16,7 +17,7 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).parents[2]
 expect.set_options(timeout=30_000)
 
-WORKING = re.compile("^Working on |^Reading: ")
+WORKING = re.compile("^Working on |^Reading: |^Uploading: ")
 WATCHED = """
 import sys
 def watch(event, arguments):
@@ -86,12 +87,21 @@ class User:
     def __init__(self, browser, server, width=1280, height=720, **options):
         self.server = server
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
-        self.page = self.context.new_page()
-        self.page.set_default_timeout(30_000)
         self.requests, self.errors = [], []
         self.context.on("request", lambda request: self.requests.append(request.url))
+        self._open_tab()
+
+    def _open_tab(self):
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(30_000)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.viewer, self.stage = self.page.locator(".viewer"), self.page.locator("canvas.stage")
+
+    def another_tab(self):
+        """At the same address."""
+        other = copy.copy(self)
+        other._open_tab()
+        return other.visit(self.page.url.removeprefix(f"{self.server.url}/"))
 
     def visit(self, path=""):
         self.page.goto(f"{self.server.url}/{path}")

@@ -2,6 +2,7 @@ import csv
 import io
 import zipfile
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -67,3 +68,29 @@ def test_clicks_while_a_batch_is_read_drop_nothing(arrive, saved, tmp_path):
     rows = exported(user, "Reports and a table")
     assert [row["Conclusion"] for row in rows] == ["Cannot assess", "No report", *["Cannot assess"] * 38]
     assert rows[2]["Report"].startswith("003-")
+
+
+def test_a_slow_upload_joins_the_case_that_it_was_chosen_for(user, saved):
+    noise = np.random.default_rng(0).integers(0, 256, (500, 500), np.uint8)
+    network = user.context.new_cdp_session(user.page)
+    limits = {"offline": False, "latency": 0, "downloadThroughput": -1, "uploadThroughput": 50_000}
+    network.send("Network.emulateNetworkConditions", limits)
+    user.upload(saved(noise, "slow.png"))
+    user.sees("Uploading: ")
+    user.page.get_by_role("button", name="Next scan").click()
+    user.shown("=4.png")
+    expect(user.page.locator(".filmstrip button")).to_have_count(1)
+    user.press("Previous scan")
+    expect(user.page.locator(".filmstrip button")).to_have_count(2)
+
+
+def test_a_new_case_in_a_second_tab_leaves_the_first_tabs_batch_alone(arrive, saved):
+    pixels = demo.ovary_scan("x", 4).pixels
+    user = arrive("pcos")
+    user.upload(*(saved(pixels, f"{number}.png") for number in range(60)))
+    user.sees("Reading: ")
+    other = user.context.new_page()
+    other.goto(user.page.url)
+    other.get_by_role("button", name="New case").click()
+    user.idle()
+    assert [row["Conclusion"] for row in exported(user, "Reports and a table")] == ["Cannot assess"] * 60

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from echoslide.core.imaging import geometry
 from echoslide.core.samples import demo
 from echoslide.core.samples.neck import simulate_neck
+from echoslide.pages.workbench.actions import GLANCE_SECONDS
 
 from ..imaging.test_reading import clip
 
@@ -151,6 +152,20 @@ def test_a_value_that_is_still_being_typed_is_signed_with_the_rest(arrive):
     exported = json.loads(user.export("JSON"))
     assert (exported["note"], bool(exported["reviewed_by"])) == ("Not yet entered", True)
     expect(user.box("Patient's ID")).to_have_value("typed-1")
+
+
+@pytest.mark.parametrize(("typed", "message"), [("2o", "was not taken"), ("25", "changed the conclusion")])
+def test_the_click_that_enters_a_number_signs_nothing_unseen(arrive, typed, message):
+    user = arrive("pcos")
+    user.sample("Simulated ovary, few follicles")
+    user.press("Whole ovary", "tab")
+    user.box("First ovary: follicles of 2 to 9 mm").fill(typed)
+    user.press("Sign")
+    user.sees(message)
+    expect(user.page.get_by_text("Signed", exact=True)).to_have_count(0)
+    user.page.wait_for_timeout(1000 * GLANCE_SECONDS)
+    user.press("Sign")
+    user.sees("Saved as case")
 
 
 def test_a_picture_counts_once_it_has_a_role_and_can_be_removed(arrive, saved):

@@ -154,12 +154,11 @@ def test_a_delete_is_bound_to_the_case_that_it_names(arrive, own_server):
 
 def test_a_reload_keeps_the_case_and_a_stale_tab_cannot_sign(arrive):
     user = corrected(arrive("pcos"))
-    other = user.context.new_page()
-    other.goto(user.page.url)
-    other.get_by_role("button", name="This is a cyst").click()
-    expect(other.get_by_text("This looks like a cyst")).to_be_visible()
+    other = user.another_tab()
+    other.press("This is a cyst")
+    other.sees("This looks like a cyst")
     user.press("Sign")
-    user.sees("changed in another tab")
+    user.sees("perhaps in another tab")
     user.sees("This looks like a cyst")
     expect(user.page.get_by_text("Signed", exact=True)).to_have_count(0)
     user.page.reload()
@@ -168,6 +167,21 @@ def test_a_reload_keeps_the_case_and_a_stale_tab_cannot_sign(arrive):
     for text in ("13 follicles in this section", "14 follicles in this section"):
         user.press("Undo")
         user.sees(text)
+
+
+def test_a_stale_tab_adds_to_what_another_tab_typed(arrive):
+    user, note = corrected(arrive("pcos")), "Note for the report"
+    user.press("Note and log", "tab")
+    other = user.another_tab()
+    other.fill("Patient's ID", "tabs-1")
+    other.press("Note and log", "tab")
+    other.fill(note, "From the second tab")
+    user.fill(note, "From the first tab")
+    expect(user.box(note)).to_have_value("From the second tab\nFrom the first tab")
+    user.fill(NAME, "Typed in the first")
+    other.fill("Born", "1990-02-28")
+    expect(other.box(NAME)).to_have_value("Typed in the first")
+    expect(other.box("Patient's ID")).to_have_value("tabs-1")
 
 
 def test_dicom_names_the_patient_and_another_patient_is_asked_about(arrive, tmp_path):

@@ -56,6 +56,14 @@ def test_two_browsers_never_see_each_others_uploads(arrive, saved, server):
     assert status(server, address, {}) == 404
 
 
+def test_an_upload_address_takes_files_from_its_own_browser_alone(arrive, server):
+    owner, other = arrive("thyroid"), arrive("thyroid")
+    address = server.url + owner.page.locator(".files").evaluate("root => root.data.address")
+    assert other.page.request.post(address, data=b'[["a.png", 1]]\nx').status == 404
+    damaged = owner.page.request.post(address, data=b"no list of files")
+    assert (damaged.status, "damaged on its way" in damaged.text()) == (422, True)
+
+
 def test_a_picture_is_let_go_once_it_is_off_the_page(arrive, saved, server):
     user = arrive("thyroid")
     user.open(saved(simulate_neck(1, 0).grey))

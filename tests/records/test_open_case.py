@@ -13,6 +13,7 @@ from echoslide.core.records.open_case import OpenCase
 from echoslide.core.records.store import Store
 from echoslide.core.review.patient import Patient
 
+from .. import examples
 from .stored import FIRST, SECOND, fill_disk, named, noted, small_case, small_scan
 
 PATIENT = Patient("Simulated person", "1")
@@ -137,6 +138,17 @@ def test_a_full_disk_is_noted_and_loses_nothing(store, opened):
     opened.keep_draft()
     assert opened.draft_error is None
     assert drafts.reopen(store, opened.draft.id, FIRST)[1].digest == opened.case.digest
+
+
+def test_a_signature_that_cannot_be_saved_is_not_given(store):
+    opened = OpenCase(store, FIRST, examples.thyroid())
+    fill_disk(store)
+    with pytest.raises(EchoslideError, match="disk is full"):
+        opened.sign()
+    assert opened.case.signature is None
+    fill_disk(store, False)
+    opened.sign()
+    assert (opened.case.signature.by, opened.save_state()) == ("first", "saved")
 
 
 def test_any_other_fault_in_writing_a_draft_is_noted_too(opened, monkeypatch):

@@ -4,12 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import sqlalchemy as sa
 
-from echoslide.core.records import audit, cases, drafts, microscopes, patients, tables
-from echoslide.core.records.open_case import OpenCase
-from echoslide.core.records.registry import Registry
+from echoslide.core.records import cases, tables
 from echoslide.core.records.store import Store
 
-from .stored import ADMINISTRATOR, FIRST, small_case
+from .stored import FIRST, small_case
 
 COUNT = sa.select(sa.func.count()).select_from(tables.cases)
 

@@ -85,7 +85,7 @@ def check_listing(listing, said):
 
 def check_case(case, said):
     report, chart, told = report_of(case), Chart.of(case), said["chart"]
-    assert (chart.person, chart.note) == (" ".join(told["person"].split()), told["note"])
+    assert (chart.patient.label, chart.note) == (" ".join(told["person"].split()), told["note"])
     assert chart.reviewed_by == told["reviewed_by"]
     assert [(line.at, line.by, line.change) for line in chart.corrections] == [
         (line["at"], line["by"], line["change"]) for line in told["corrections"]

@@ -41,7 +41,7 @@ def pdf_pages(case, chart, named=True):
 
 @pytest.mark.parametrize("make", examples.EACH)
 def test_the_pdf_holds_what_a_chart_needs(make):
-    (text,) = pdf_pages(make(), Chart("Zoë", '#panic("x") *as typed* $1 <b>', "first"))
+    (text,) = pdf_pages(make(), Chart(Patient("Zoë"), '#panic("x") *as typed* $1 <b>', "first"))
     summary = report_of(make()).summary
     for part in (
         summary.headline,
@@ -59,20 +59,20 @@ def test_the_fullest_case_fits_two_pages():
     case, picture = examples.ovary(), Picture.read(examples.ovary_scan())
     for view in VIEWS[1:]:
         case = case.with_picture(picture, view)
-    assert len(pdf_pages(case, Chart("x" * 120, "word " * 120))) <= 2
+    assert len(pdf_pages(case, Chart(Patient("x" * 120), "word " * 120))) <= 2
 
 
 @pytest.mark.parametrize("name", ["王芳", "Ольга", "ไทย", "\U0010fffd"])
 def test_a_name_in_any_script_is_printed_or_refused_and_never_boxes(name):
     try:
-        assert name in pdf_pages(examples.thyroid(), Chart(name))[0]
+        assert name in pdf_pages(examples.thyroid(), Chart(Patient(name)))[0]
     except EchoslideError as error:
         assert "install one for that script" in str(error)
 
 
 @pytest.mark.parametrize("make", examples.EACH)
 def test_identifiers_appear_only_when_asked_for(make):
-    report, chart = report_of(make()), Chart("=Roe()/../x")
+    report, chart = report_of(make()), Chart(Patient("=Roe()/../x"))
     for kind in formats(report):
         file = export(report, chart, kind)
         assert not any(name in file.name.encode() + file.content for name in (b"Roe()", b"Doe "))
@@ -140,6 +140,14 @@ def test_a_structured_report_joins_the_study(run, tmp_path, named):
 
 def exported(case, kind, named=False):
     return export(report_of(case), Chart.of(case), kind, named).content
+
+
+def test_a_structured_report_is_not_filed_under_someone_else():
+    uids = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPClassUID")
+    header = dict.fromkeys(uids, "1.2.3") | {"PatientID": "1"}
+    case = Case().added(Picture.read(replace(examples.ovary_scan(), dicom=header))).decided(SetPatient(Patient(id="2")))
+    with pytest.raises(EchoslideError, match="not this case's patient"):
+        exported(case, "sr")
 
 
 def pictures_in_zip(content):

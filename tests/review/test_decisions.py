@@ -6,6 +6,7 @@ import pytest
 from echoslide.core.contour.fit import as_hints
 from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging.scan import Panes, Scale
+from echoslide.core.ovary.edits import AnswerHistory, SetDiameter, SetView
 from echoslide.core.review.edits import (
     ChooseFrame,
     ChoosePane,
@@ -145,3 +146,24 @@ def test_a_thyroid_volume_needs_two_different_pictures_of_one_case():
     assert both.volume("right") is None
     assert both.decided(SetSide(2, "right")).volume("left") is None
     assert both.decided(RemovePicture(1)).volume("left") is None
+
+
+def test_a_plane_stated_in_one_pane_is_not_the_other_panes():
+    scan, seeds = split_neck()
+    case = with_plane(ThyroidCase(), scan, "left", seeds["left"], "transverse").decided(ChoosePane(1, "right"))
+    assert (case.lobes[1].side, case.lobes[1].plane) == (None, None)
+    case = case.decided(SetPlane(1, "longitudinal")).decided(ChoosePane(1, "left"))
+    assert (case.lobes[1].side, case.lobes[1].plane) == ("left", "transverse")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda: AnswerHistory("irregular", True),
+        lambda: SetDiameter("First ovary", "height", 3),
+        lambda: SetView(1, "x"),
+    ],
+)
+def test_a_misspelt_name_in_an_edit_is_refused(edit):
+    with pytest.raises(EchoslideError, match="should be one of"):
+        edit()

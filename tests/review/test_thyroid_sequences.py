@@ -32,6 +32,21 @@ def clip(scale):
     return split_clip([[as_rgb(neck(frame, side).grey) for side in SIDES] for frame in FRAMES], scale)
 
 
+def state(own, name, value):
+    """What is said in one pane is not said of the other."""
+    for pane in (own.pane, None) if own.pane else PANES:
+        own.values[name, pane] = value
+
+
+def side_outlined(own):
+    seeds = own.seeds.get((own.frame, own.pane))
+    return SIDES[int(seeds[0].at[0] // neck(0, "left").grey.shape[1])] if seeds else None
+
+
+def stated(own, name):
+    return own.values.get((name, own.pane or side_outlined(own)))
+
+
 class ThyroidMachine(UltrasoundMachine):
     case_type = ThyroidCase
     models = ("echoslide.core.thyroid.case.propose_outline",)
@@ -49,13 +64,13 @@ class ThyroidMachine(UltrasoundMachine):
     @rule(pick=PICK, side=st.sampled_from([*SIDES, None]))
     def set_side(self, pick, side):
         number = self.picture(pick).number
-        self.decide(SetSide(number, side)).pictures[number].values["side"] = side
+        state(self.decide(SetSide(number, side)).pictures[number], "side", side)
 
     @precondition(lambda self: self.case.pictures)
     @rule(pick=PICK, plane=st.sampled_from([*PLANES, None]))
     def set_plane(self, pick, plane):
         number = self.picture(pick).number
-        self.decide(SetPlane(number, plane)).pictures[number].values["plane"] = plane
+        state(self.decide(SetPlane(number, plane)).pictures[number], "plane", plane)
 
     @precondition(lambda self: self.case.pictures)
     @rule(pick=PICK, edge_map=st.sampled_from(["learned", "gvf"]))
@@ -78,12 +93,11 @@ class ThyroidMachine(UltrasoundMachine):
     def check(self, case, meant):
         for number, own in meant.pictures.items():
             lobe, seeds = case.lobes[number], own.seeds.get((own.frame, own.pane))
-            assert (lobe.side, lobe.plane) == (own.values.get("side"), own.values.get("plane"))
+            assert (lobe.side, lobe.plane) == (stated(own, "side"), stated(own, "plane"))
             assert (lobe.outline is not None) == bool(seeds)
             if seeds:
-                side = "left" if seeds[0].at[0] < lobe.picture.scan.divide else "right"
                 mm2_per_px = own.scale.mm_per_px[0] * own.scale.mm_per_px[1] if own.scale else 1
-                drawn_area = geometry.area(lobe_on_screen(own.frame, side)) * mm2_per_px
+                drawn_area = geometry.area(lobe_on_screen(own.frame, side_outlined(own))) * mm2_per_px
                 assert lobe.size.area == pytest.approx(drawn_area, rel=0.15)
                 assert bool(lobe.outline.versions) == (own.values.get("edge map", "learned") == "learned")
         for side in SIDES:
@@ -93,10 +107,10 @@ class ThyroidMachine(UltrasoundMachine):
         measured = [
             own
             for own in meant.pictures.values()
-            if own.values.get("side") == side and own.values.get("plane") and own.scale
+            if stated(own, "side") == side and stated(own, "plane") and own.scale
             if own.seeds.get((own.frame, own.pane))
         ]
-        if sorted(own.values["plane"] for own in measured) != sorted(PLANES):
+        if sorted(stated(own, "plane") for own in measured) != sorted(PLANES):
             return False
         first, second = measured
         return first.frame != second.frame or {first.pane, second.pane} == set(SIDES)

@@ -3,6 +3,7 @@
 from ...errors import EchoslideError
 
 FILE_BYTES = 1000 * 2**20
+UPLOAD_BYTES = 2000 * 2**20
 SLIDE_BYTES = 50 * 2**30
 PIXELS = 100_000_000
 FRAMES = 5000

@@ -20,8 +20,10 @@ _CLOSE_UP_MM, _FINEST_MM_PER_PX = 0.028, 0.001
 
 
 def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
-    views = sorted(report.views, key=lambda view: -sum(f.kind == "mitotic" for f in view.findings))
-    pictures = [overlay.overlay(view, _PRINT_PX) for view in views[:_MOST_PICTURES]]
+    views = report.views
+    busiest = sorted(views, key=lambda view: -sum(f.kind == "mitotic" for f in view.findings))[:_MOST_PICTURES]
+    shown = sorted(busiest, key=views.index)
+    pictures = [overlay.overlay(view, _PRINT_PX) for view in shown]
     close_ups = [picture for view in views for picture in _close_ups(view)]
     notes = [report.legend]
     if any(view.scan.simulated for view in views):
@@ -36,7 +38,7 @@ def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
         "unnamed": _what_is_left_out(report, named),
         "review": _review(chart),
         "note": " ".join(chart.note.split()),
-        "pictures": [view.title for view in views[:_MOST_PICTURES]],
+        "pictures": [view.title for view in shown],
         "legend": " ".join(filter(None, notes)),
         "closeups": min(len(close_ups), _MOST_CLOSE_UPS),
         "limits": report.limits,

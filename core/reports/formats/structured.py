@@ -12,6 +12,8 @@ from pydicom.sr.coding import Code
 from ...errors import EchoslideError
 from ...imaging.geometry.shapes import Finding
 from ...imaging.io.dicom import IDENTIFIERS
+from ...review.patient import Patient
+from ...review.study import someone_else
 from ..report import NOTICE, Chart, Report, View
 
 warnings.filterwarnings("ignore", module="highdicom")  # as in reading: they would quote patients' details
@@ -32,6 +34,10 @@ def _own(meaning: str) -> Code:
 
 
 def as_sr(report: Report, views: list[View], chart: Chart, named: bool) -> bytes:
+    if any(someone_else(Patient.from_dicom(view.scan.dicom), chart.patient) for view in views):
+        raise EchoslideError(
+            "A DICOM report is filed under the patient in the scan's header, and that is not this case's patient."
+        )
     summary = report.summary
     texts = {
         "Conclusion": " ".join([f"{summary.headline}.", *summary.reasons]),

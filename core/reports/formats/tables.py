@@ -20,7 +20,7 @@ _STYLES: dict[str, Style] = {"follicle": "follicle", "mass": "mass", "mitotic": 
 def identifiers(report: Report, chart: Chart) -> dict[str, str]:
     scans = [view.scan for view in report.views]
     found = {
-        "Person": [chart.person],
+        "Person": [chart.patient.label],
         "Examined": [str(chart.exam_date or "")],
         "DICOM patient": [" ".join(s.dicom.get(key, "") for key in ("PatientName", "PatientID")) for s in scans],
         "File": [scan.name for scan in scans],
@@ -76,7 +76,7 @@ def as_json(report: Report, chart: Chart, named: bool) -> bytes:
 def as_csv(report: Report, chart: Chart, named: bool) -> bytes:
     rows = []
     for view in report.views:
-        whose = {"person": chart.person, "file": view.scan.name} if named else {}
+        whose = {"person": chart.patient.label, "file": view.scan.name} if named else {}
         rows += [{"picture": view.title, **row, **whose} for row in finding_rows(view)]
     return csv_text(rows, FINDING_COLUMNS).encode("utf-8-sig")
 

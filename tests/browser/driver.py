@@ -14,6 +14,8 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
+from echoslide.pages.workbench.actions import GLANCE_SECONDS
+
 ROOT = Path(__file__).parents[2]
 expect.set_options(timeout=30_000)
 
@@ -125,6 +127,11 @@ class User:
 
     def sees(self, text):
         expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def reads(self, text):
+        """Takes as long as a person would. A press that comes sooner counts as made before the text was there."""
+        self.sees(text)
+        self.page.wait_for_timeout(1000 * GLANCE_SECONDS)
 
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name, exact=True).filter(visible=True).last.click()

@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 from echoslide.core.imaging import geometry
 from echoslide.core.samples import demo
 from echoslide.core.samples.neck import simulate_neck
-from echoslide.pages.workbench.actions import GLANCE_SECONDS
 
 from ..imaging.test_reading import clip
 
@@ -84,7 +83,7 @@ def test_a_thyroid_scale_holds_in_a_pane(arrive, saved):
     user.choose("Pane", "Left pane")
     user.sees("Scale: 0.15 mm per pixel")
     set_scale(user, MM, "0")
-    user.sees("above zero")
+    user.reads("above zero")
     user.press("Clear the scale that was set")
     user.sees("This picture has no scale")
 
@@ -124,7 +123,7 @@ def test_typed_values_can_be_cleared_undone_and_refused(arrive):
     user.sees("25 follicles in the ovary meet")
     expect(user.box("Length, mm")).to_have_value("30.5")
     user.fill(count, "many")
-    user.sees("is not a number")
+    user.reads("is not a number")
     expect(user.box(count)).to_have_value("25")
     for label in ("Length, mm", count):
         user.fill(label, "")
@@ -161,9 +160,8 @@ def test_the_click_that_enters_a_number_signs_nothing_unseen(arrive, typed, mess
     user.press("Whole ovary", "tab")
     user.box("First ovary: follicles of 2 to 9 mm").fill(typed)
     user.press("Sign")
-    user.sees(message)
+    user.reads(message)
     expect(user.page.get_by_text("Signed", exact=True)).to_have_count(0)
-    user.page.wait_for_timeout(1000 * GLANCE_SECONDS)
     user.press("Sign")
     user.sees("Saved as case")
 

@@ -88,10 +88,10 @@ def _histopathology(user: Any, given: inputs.Sized) -> Timings:
     user.page.get_by_role("slider", name="Threshold").focus()
     yield (
         "Histopathology: the threshold slider",
-        _repeated(user, "Mitoses[0-9]+", lambda odd: press(("Home", "End")[odd])),
+        _repeated(user, "Mitoses marked[0-9]+", lambda odd: press(("Home", "End")[odd])),
     )
     user.stage.focus()
-    yield "Histopathology: a review key", _repeated(user, "seen", lambda odd: press("ar"[odd]))
+    yield "Histopathology: a review key", _repeated(user, "seen", lambda odd: press("az"[odd]))
     score = user.page.get_by_role("tab", name="Benign or malignant")
     yield "Histopathology: the tissue score, once", _repeated(user, "A score from 0", lambda _: score.click(), 1)
 

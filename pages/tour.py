@@ -13,7 +13,7 @@ from .workbench.workspace import workspace
 _SCREENS = {screen.tool: screen for screen in (PCOS, HISTOLOGY, THYROID)}
 _STOPS = (
     ("pcos", "Click a follicle to remove it. The count and the conclusion follow."),
-    ("histopathology", "Click a close-up, then press **A** to accept or **R** to reject."),
+    ("histopathology", "Press **A** to accept the marked close-up, or **R** to reject it."),
     ("slides", "Press **Analyse the slide**, and zoom in while it looks for the busiest 2 mm²."),
     ("thyroid", "Click six points round the even grey lobe in the middle, drag one, then **Search the registry**."),
     ("models", "What each model scored on real scans, beside what the papers claim."),

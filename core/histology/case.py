@@ -19,7 +19,7 @@ from .counting.count import Count, count
 from .counting.overlap import overlaps
 from .detect import detect
 from .detection.blocks import Detector
-from .detection.figures import chromatin_outline
+from .detection.figures import Figure, chromatin_outline
 from .edits import (
     ChooseDetector,
     ConfirmInvasive,
@@ -31,6 +31,8 @@ from .edits import (
 )
 from .field import Field
 from .verdicts import judged, verdicts_by_figure
+
+Place = tuple[int, int]  # a picture's number, and the index of a figure in its field
 
 
 class HistologyCase(Study):
@@ -71,7 +73,9 @@ class HistologyCase(Study):
             if picture.scan.scale:
                 found = self.proposals[self._question(picture)]
                 figures = judged(found.figures, picture.each(JudgeFigure))
-                fields[number] = Field(figures, found.tissue, found.versions, found.threshold, picture.scan)
+                fields[number] = Field(
+                    figures, found.tissue, found.versions, found.threshold, picture.scan, calibrated=found.calibrated
+                )
         return fields
 
     @cached_property
@@ -124,6 +128,24 @@ class HistologyCase(Study):
             return replace(earlier, accepted=accepted)
         figure = field.figures[index]
         return JudgeFigure(picture.number, figure.centre, field.reach_px, figure.outline, accepted)
+
+    @cached_property
+    def candidates(self) -> list[Place]:
+        """Of all the counted tissue, best first. Those that she added come last."""
+        places = [(n, index) for n, field in self.fields.items() for index in field.in_counted_area(self.threshold)]
+        return sorted(places, key=lambda place: -(self.figure(place).score or 0))
+
+    @cached_property
+    def undecided(self) -> list[Place]:
+        return [place for place in self.candidates if self.figure(place).accepted is None]
+
+    def figure(self, place: Place) -> Figure:
+        number, index = place
+        return self.fields[number].figures[index]
+
+    def judge_candidate(self, place: Place, accepted: bool) -> JudgeFigure:
+        number, _ = place
+        return self.judge(self.pictures[number], self.figure(place).centre, accepted)
 
     def unfinished(self) -> str | None:
         for number in self.pictures:

@@ -1,7 +1,8 @@
 """What was found in a field or on a slide, and the pathologist's decisions on it."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from .detection.figures import SAME_FIGURE_UM, Figure, centres
 from .detection.tissue import TissueMap
 
 FINEST_UM_PER_PX, COARSEST_UM_PER_PX = 0.05, 0.55
+IN_COUNTED_AREA = "in_counted_area"  # among a finding's values, where some lie outside it
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +23,8 @@ class Detections:
     tissue: TissueMap
     versions: dict[str, str]  # of the networks
     threshold: float  # as shipped
+    _: KW_ONLY
+    calibrated: bool = True  # whether the scores are probabilities, which those of format 0001 are not
 
     def mitoses(self, threshold: float | None = None) -> list[Figure]:
         level = self.threshold if threshold is None else threshold
@@ -28,15 +32,19 @@ class Detections:
 
     def findings(self, threshold: float | None = None) -> list[Finding]:
         level = self.threshold if threshold is None else threshold
-        return [
-            Finding(
-                figure.kind(level),
-                figure.outline,
-                {} if figure.score is None else {"score": figure.score},
-                "model" if figure.accepted is None else "person",
-            )
-            for figure in self.figures
-        ]
+        inside, found = set(self.in_counted_area(threshold)), []
+        for index, figure in enumerate(self.figures):
+            values = {} if figure.score is None else {"score": figure.score}
+            if len(inside) < len(self.figures):
+                values[IN_COUNTED_AREA] = int(index in inside)
+            decided_by: Literal["model", "person"] = "model" if figure.accepted is None else "person"
+            found.append(Finding(figure.kind(level), figure.outline, values, decided_by))
+        return found
+
+    def in_counted_area(self, threshold: float | None = None) -> list[int]:
+        """The indices of the figures in the hot spot, or of all where there is none."""
+        spot = self.hot_spot(threshold)
+        return [n for n, figure in enumerate(self.figures) if not spot or self.tissue.holds(spot.box, figure.centre)]
 
     def search(self, threshold: float | None = None) -> SpotSearch:
         return SpotSearch(self.tissue, centres(self.mitoses(threshold)))
@@ -77,7 +85,7 @@ class Field(Detections):
 
     def detections(self) -> Detections:
         """Without the pixels."""
-        return Detections(self.figures, self.tissue, self.versions, self.threshold)
+        return Detections(self.figures, self.tissue, self.versions, self.threshold, calibrated=self.calibrated)
 
 
 def um_per_px(scale: Scale | None) -> float:

@@ -8,7 +8,7 @@ from ...core.histology.case import HistologyCase
 from ...core.histology.counting.hot_spots import COUNTING_AREA_MM2
 from ...core.histology.detection.blocks import NEAR_MISS, Detector
 from ...core.histology.edits import DETECTOR_TITLES, ChooseDetector, GradePart, SetGradePart, SetThreshold
-from ...core.reports.tools.histology import verdict
+from ...core.reports.tools.histology import density, likely_total, verdict
 from ...core.review.pictures import CasePicture
 from ..workbench import actions, inputs, scale
 from ..workbench.bench import Bench
@@ -24,12 +24,7 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
     elif to_do := case.unfinished():
         st.warning(to_do)
     if field:
-        with st.container(horizontal=True, gap="xsmall"):
-            for label, accepted in (("Accept", True), ("Reject", False)):
-                decide = actions.on_press(review.decide, bench, accepted)
-                st.button(
-                    label, key=f"{bench.id}-{label}", on_click=decide, disabled=not field.figures, width="stretch"
-                )
+        _review_buttons(bench)
     if case.fields:
         _count(bench)
         _detector(bench)
@@ -37,25 +32,41 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
         scale.describe(picture.scan.scale, "µm")
 
 
+def _review_buttons(bench: Bench[HistologyCase]) -> None:
+    left = len(bench.case.undecided)
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        for label, accepted in (("Accept", True), ("Reject", False)):
+            decide = actions.on_press(review.decide, bench, accepted)
+            st.button(label, key=f"{bench.id}-{label}", on_click=decide, disabled=not bench.figure, width="stretch")
+        if bench.tool == review.GRID:
+            rest = actions.on_press(review.reject_the_rest, bench)
+            st.button(f"Reject the rest ({left})", key=f"{bench.id}-rest", on_click=rest, disabled=not left)
+        else:
+            grid = actions.on_press(review.press, bench, review.TOGGLE_GRID)
+            st.button(f"Review {left} in a grid", key=f"{bench.id}-grid", on_click=grid, disabled=not left)
+
+
 def _count(bench: Bench[HistologyCase]) -> None:
     case, total = bench.case, bench.case.count
     with st.container(horizontal=True):
-        st.metric("Mitoses", total.mitoses, width="content")
-        st.metric("Tissue, mm²", f"{total.tissue_mm2:.3f}", width="content")
-        st.metric("Per mm²", None if total.per_mm2 is None else f"{total.per_mm2:.1f}", width="content")
+        st.metric("Mitoses marked", total.mitoses, width="content")
+        st.metric("Accepted", total.accepted, width="content")
+        st.metric("Likely total", likely_total(total), width="content")
+    tissue = f"Tissue: {total.tissue_mm2:.3f} mm². Per mm²: {density(total)}."
     if total.tissue_mm2 < COUNTING_AREA_MM2:
-        st.progress(total.tissue_mm2 / COUNTING_AREA_MM2, f"{total.tissue_mm2:.2f} of {COUNTING_AREA_MM2:g} mm²")
+        st.progress(total.tissue_mm2 / COUNTING_AREA_MM2, tissue)
+    else:
+        st.caption(tissue)
     for first, second in case.overlaps:
         st.warning(f"Fields {first} and {second} show the same tissue.")
     if left_out := sum(field.tissue.not_assessed_mm2 for field in case.fields.values()):
         st.caption(f"{left_out:.3f} mm² is blurred or inked, and was not assessed.")
-    final = total.score is not None and total.reviewed
     headline, to_do = verdict(total)
-    (st.success if final else st.info)(f"**{headline}.** {to_do}")
+    (st.success if total.final else st.info)(f"**{headline}.** {to_do}")
     # Bound to the case as it is drawn, so that she vouches for no field that arrives after she looked.
     confirm = inputs.bound(bench, "invasive", case.invasive, lambda on: bench.decide(case.confirm_invasive(on)))
     st.checkbox("The counted tissue is invasive tumour", **confirm)
-    if final:
+    if total.final:
         with st.container(horizontal=True, gap="xsmall"):
             for part in get_args(GradePart):
                 _grade_part(bench, part)

@@ -1,7 +1,6 @@
 """Find mitoses in H&E fields, review them, and count them."""
 
 from ...core.histology.case import HistologyCase
-from ...core.histology.counting.count import count
 from ...core.imaging.scan import Scale
 from ...core.reports.tools.histology import shapes
 from ...core.review.pictures import CasePicture
@@ -11,9 +10,11 @@ from ..workbench import screen
 from ..workbench.bench import Bench
 from . import findings, microscope, opinion, review
 
-_REVIEW, _ADD = "Review", "Add a mitosis"
+_ADD = "Add a mitosis"
+_KEYS = "A accepts the marked candidate, R rejects it, and N and P move on and back."
 _HINTS = {
-    _REVIEW: "Click a close-up to go to it. A accepts, R rejects, N and P move on and back. Shift-click adds one.",
+    review.FIELD: f"{_KEYS} G shows them all in a grid. Shift-click adds a mitosis.",
+    review.GRID: f"{_KEYS} G shows it in its field.",
     _ADD: "Click a mitosis that was missed.",
 }
 
@@ -23,31 +24,31 @@ def page() -> None:
 
 
 def _apply(bench: Bench[HistologyCase], picture: CasePicture, tool: str, event: Event) -> None:
-    if picture.number not in bench.case.fields:
-        return
     if event.kind == "pick":
-        review.look_at(bench, picture.number, event.index)
+        review.pick(bench, event.picture, event.point, event.key)
     elif event.kind == "key":
         review.press(bench, event.key)
-    else:
+    elif picture.number in bench.case.fields:
         if tool == _ADD or event.shift:
             bench.decide_as_seen(bench.case.judge(picture, event.point, True))
-        if (figure := bench.case.fields[picture.number].figure_at(event.point)) is not None:
-            bench.figure = figure
+        if (index := bench.case.fields[picture.number].figure_at(event.point)) is not None:
+            review.mark(bench, (picture.number, index))
 
 
-def _scene(bench: Bench[HistologyCase], picture: CasePicture, _tool: str) -> Scene:
+def _scene(bench: Bench[HistologyCase], picture: CasePicture, tool: str) -> Scene:
     if not (field := bench.case.fields.get(picture.number)):
         return Scene([])
-    bench.figure = min(bench.figure, max(len(field.figures) - 1, 0))
-    return Scene(shapes(field, bench.case.threshold, bench.figure), gallery=review.gallery(bench, field))
+    review.mark_the_best(bench, picture.number, tool)
+    number, index = review.marked(bench) or (None, None)
+    drawn = shapes(field, bench.case.threshold, index if number == picture.number else None)
+    return Scene(drawn, gallery=review.gallery(bench, tool))
 
 
 def _role(case: HistologyCase, picture: CasePicture) -> str:
-    if not (field := case.fields.get(picture.number)):
+    if picture.number not in case.fields:
         return "No scale"
-    unreviewed = count([field], case.threshold).unreviewed
-    return f"Field, {unreviewed} to review" if unreviewed else "Field"
+    left = sum(number == picture.number for number, _ in case.undecided)
+    return f"Field, {left} undecided" if left else "Field"
 
 
 def _scale_inputs(bench: Bench[HistologyCase], picture: CasePicture) -> None:

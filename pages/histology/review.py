@@ -1,79 +1,135 @@
-"""Going through a case's candidates, one after another."""
+"""Going through all of a case's candidates, best first."""
 
 from typing import Any
 
-from ...core.histology.case import HistologyCase
-from ...core.histology.detection.figures import Figure
+import numpy as np
+
+from ...core.errors import EchoslideError
+from ...core.histology.case import HistologyCase, Place
 from ...core.histology.edits import JudgeFigure
-from ...core.histology.field import Field
 from ...core.review.edits import PictureEdit
+from ..viewer import pictures
 from ..workbench.bench import Bench
 
+FIELD, GRID = "Field", "Grid"
+_ACCEPT, _REJECT, _NEXT, _PREVIOUS, TOGGLE_GRID = _KEYS = tuple("arnpg")
 _CLOSE_UP_UM = 32
-_ACCEPT, _REJECT, _NEXT, _PREVIOUS = "arnp"
+
+
+def marked(bench: Bench[HistologyCase]) -> Place | None:
+    """The candidate that a key decides. One that another detector or scale has replaced is no longer marked."""
+    number, centre = bench.figure or (0, None)
+    figures = bench.case.fields[number].figures if number in bench.case.fields else ()
+    return next(((number, n) for n, figure in enumerate(figures) if tuple(figure.centre) == centre), None)
+
+
+def mark(bench: Bench[HistologyCase], place: Place | None) -> None:
+    bench.figure = (place[0], tuple(bench.case.figure(place).centre)) if place else None
+
+
+def mark_the_best(bench: Bench[HistologyCase], shown: int, tool: str) -> None:
+    """As the page is drawn, if none is marked or the grid opens on a review that has not begun."""
+    if marked(bench) is None or (tool == GRID and not bench.jumps):
+        on_screen = [place for place in bench.case.undecided if tool == GRID or place[0] == shown]
+        mark(bench, next(iter(on_screen), None))
 
 
 def press(bench: Bench[HistologyCase], key: str) -> None:
     if key in (_ACCEPT, _REJECT):
         decide(bench, key == _ACCEPT)
+    elif key != TOGGLE_GRID:
+        _step(bench, 1 if key == _NEXT else -1)
+    elif bench.tool == GRID:
+        bench.tool = FIELD
+        look_at(bench, marked(bench))
     else:
-        step(bench, forwards=key == _NEXT)
+        bench.tool = GRID
+
+
+def pick(bench: Bench[HistologyCase], picture: int, point: np.ndarray, key: str) -> None:
+    """A close-up was clicked, or one of its verdicts."""
+    field = bench.case.fields.get(picture)
+    if field is None or (index := field.figure_at(point)) is None:
+        raise EchoslideError("The candidates changed just as you clicked, so that click was not used.")
+    place = (picture, index)
+    if key:
+        _judge(bench, place, key == _ACCEPT)
+        mark(bench, _next_undecided(bench.case, place))
+    else:
+        look_at(bench, place)
 
 
 def decide(bench: Bench[HistologyCase], accepted: bool) -> None:
-    """Decide the marked candidate, and move on to the next."""
-    picture = bench.picture
-    field = bench.case.fields.get(picture.number) if picture else None
-    if picture and field and bench.figure < len(field.figures):
-        figure = field.figures[bench.figure]
-        if figure.accepted != accepted:
-            bench.decide_as_seen(bench.case.judge(picture, figure.centre, accepted))
-        step(bench, forwards=True)
+    """Decide the marked candidate, and move on to the next that is undecided. After the last, none is marked."""
+    if place := marked(bench):
+        _judge(bench, place, accepted)
+        look_at(bench, _next_undecided(bench.case, place))
 
 
-def step(bench: Bench[HistologyCase], forwards: bool) -> None:
-    """To the next candidate or the one before, in another field if this one has no more."""
-    assert bench.picture
-    here = (bench.picture.number, bench.figure)
-    places = [(number, index) for number, field in bench.case.fields.items() for index in range(len(field.figures))]
-    if forwards:
-        look_at(bench, *min((place for place in places if place > here), default=here))
-    else:
-        look_at(bench, *max((place for place in places if place < here), default=here))
+def _judge(bench: Bench[HistologyCase], place: Place, accepted: bool) -> None:
+    if bench.case.figure(place).accepted != accepted:
+        bench.decide_as_seen(bench.case.judge_candidate(place, accepted))
 
 
-def look_at(bench: Bench[HistologyCase], picture: int, figure: int) -> None:
-    bench.show(picture)
-    bench.figure, bench.jumps = figure, bench.jumps + 1
+def _next_undecided(case: HistologyCase, after: Place) -> Place | None:
+    order = case.candidates
+    start = order.index(after) if after in order else 0
+    return next((place for place in order[start:] + order[:start] if case.figure(place).accepted is None), None)
+
+
+def reject_the_rest(bench: Bench[HistologyCase]) -> None:
+    bench.require_at_rest()
+    bench.decide(*(bench.case.judge_candidate(place, False) for place in bench.case.undecided))
+    bench.figure = None
+
+
+def _step(bench: Bench[HistologyCase], by: int) -> None:
+    order, place = bench.case.candidates, marked(bench)
+    if place in order:
+        look_at(bench, order[int(np.clip(order.index(place) + by, 0, len(order) - 1))])
+    elif order:
+        look_at(bench, order[0 if by > 0 else -1])
+
+
+def look_at(bench: Bench[HistologyCase], place: Place | None) -> None:
+    if place:
+        bench.show(place[0])
+    mark(bench, place)
+    bench.jumps += 1
 
 
 def point_at(bench: Bench[HistologyCase], edit: PictureEdit) -> None:
     """After an undo, the next key decides that same figure."""
     field = bench.case.fields.get(edit.picture)
-    if isinstance(edit, JudgeFigure) and field and (figure := field.figure_at(edit.centre)) is not None:
-        look_at(bench, edit.picture, figure)
+    if isinstance(edit, JudgeFigure) and field and (index := field.figure_at(edit.centre)) is not None:
+        look_at(bench, (edit.picture, index))
 
 
-def gallery(bench: Bench[HistologyCase], field: Field) -> dict[str, Any]:
-    threshold = bench.case.threshold or field.threshold
-    items = [
-        {
-            "x": float(figure.centre[0]),
-            "y": float(figure.centre[1]),
-            "label": _label(figure),
-            "mitotic": figure.kind(threshold) == "mitotic",
-        }
-        for figure in field.figures
-    ]
+def gallery(bench: Bench[HistologyCase], tool: str) -> dict[str, Any]:
+    case, places, current = bench.case, list(bench.case.candidates), marked(bench)
+    if current and current not in places:  # she clicked one outside the counted square
+        places.append(current)
     return {
-        "items": items,
-        "current": bench.figure,
+        "items": [_item(case, place) for place in places],
+        "addresses": {number: pictures.tiled_address(field.scan) for number, field in case.fields.items()},
+        "current": places.index(current) if current else None,
+        "grid": tool == GRID,
         "jumps": bench.jumps,
-        "side": _CLOSE_UP_UM / field.um_per_px,
-        "keys": [_ACCEPT, _REJECT, _NEXT, _PREVIOUS],
+        "keys": _KEYS,
     }
 
 
-def _label(figure: Figure) -> str:
+def _item(case: HistologyCase, place: Place) -> dict[str, Any]:
+    number, _ = place
+    field, figure = case.fields[number], case.figure(place)
+    x, y = figure.centre.tolist()
     verdict = {True: "✓ ", False: "✗ ", None: ""}[figure.accepted]
-    return verdict + ("yours" if figure.score is None else f"{figure.score:.2f}")
+    return {
+        "picture": number,
+        "x": x,
+        "y": y,
+        "side": _CLOSE_UP_UM / field.um_per_px,
+        "label": verdict + ("yours" if figure.score is None else f"{figure.score:.2f}"),
+        "mitotic": figure.kind(case.threshold or field.threshold) == "mitotic",
+        "accepted": figure.accepted,
+    }

@@ -47,7 +47,8 @@ class Event:
     tool: str
     x: float = 0
     y: float = 0
-    index: int = -1  # of a handle or a thumbnail
+    index: int = -1  # of a handle
+    picture: int = 0  # that a picked close-up is from
     handle: Sequence[float] = ()  # where that handle was
     shift: bool = False
     key: str = ""

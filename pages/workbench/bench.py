@@ -41,7 +41,7 @@ class Bench(Generic[AnyStudy]):
     tool: str | None = None  # what a click on the picture does
     ruler: tuple[Seed, ...] = ()
     corner: Point | None = None  # the first of a box over text
-    figure: int = 0  # under review
+    figure: tuple[int, Point] | None = None  # under review: its picture and its centre
     jumps: int = 0  # how often the view has been sent to that figure
     show_next_added: bool = False
     progress_shown: bool = False
@@ -74,7 +74,7 @@ class Bench(Generic[AnyStudy]):
         return self.case.pictures.get(self.shown) or next(iter(self.case.pictures.values()), None)
 
     def show(self, number: int) -> None:
-        self.shown, self.ruler, self.corner, self.figure = number, (), None, 0
+        self.shown, self.ruler, self.corner, self.figure = number, (), None, None
 
     @property
     def user(self) -> str:

@@ -152,14 +152,14 @@ def _viewer(screen: ToolScreen, bench: Bench[Any], picture: CasePicture, tools: 
 
 
 def _apply(screen: ToolScreen, bench: Bench[Any], event: Event) -> None:
-    """Keys run ahead of the screen, through a case's pictures. A click must find its very picture still there."""
+    """Keys and close-ups go through all of a case's pictures. A click must find its very picture still there."""
     picture, same_case = bench.picture, event.on.startswith(bench.id)
     if same_case and event.kind in ("undo", "redo"):
         for edit in bench.undo() if event.kind == "undo" else bench.redo():
             screen.point_at(bench, edit)
     elif same_case and event.kind == "tool":
         bench.tool, bench.ruler, bench.corner = event.tool, (), None
-    elif not (picture and same_case and (event.kind == "key" or event.on == _place(bench, picture))):
+    elif not (picture and same_case and (event.kind in ("key", "pick") or event.on == _place(bench, picture))):
         raise EchoslideError("The picture changed just as you clicked, so that click was not used.")
     elif event.kind in ("key", "pick") or event.tool not in (scale.TOOL, redaction.TOOL):
         screen.apply(bench, picture, event.tool, event)

@@ -73,7 +73,7 @@ def test_mitoses_are_counted_once_there_is_a_scale_and_reviewed_by_key(arrive, s
     user.sees("This file has no scale")
     user.fill("Click two points, or type the µm per pixel", "0.25")
     expect(user.metric("Mitoses")).to_have_text("5")
-    expect(user.metric("Per mm²")).to_have_text("55.8")
+    user.sees("Per mm²: 55.8, unreviewed")
     assert len(user.shapes("mitotic")) == 5
     expect(user.stage).to_be_focused()
     for key in "arr":
@@ -135,21 +135,3 @@ def test_the_command_starts_the_app_elsewhere_with_the_hosts_samples(arrive, sav
         user = arrive("pcos", at=server)
         user.sample("ours.png")
         user.sees("4 follicles in this section")
-
-
-def test_review_goes_on_into_the_next_field_that_has_candidates(arrive, saved):
-    pixels = demo.field_scan("x", 5).pixels
-    user = arrive("histopathology")
-    user.open(saved(pixels, "a.png"), saved(demo.field_scan("x", 0).pixels, "b.png"), saved(pixels[::-1], "c.png"))
-    user.fill("Click two points, or type the µm per pixel", "0.25")
-    user.page.get_by_text("The counted tissue is invasive tumour").click()  # the keys work after another control too
-    user.idle()
-    for _ in range(40):
-        if user.data("name") == "c.png":
-            break
-        user.page.keyboard.press("r")
-        user.idle()
-    expect(user.metric("Mitoses")).to_have_text("5")
-    user.page.keyboard.press("z")
-    user.idle()
-    assert user.data("name") != "c.png"

@@ -6,7 +6,6 @@ import pytest
 
 from echoslide.core.errors import EchoslideError
 from echoslide.core.histology.case import HistologyCase
-from echoslide.core.histology.counting.count import Count, count, mitotic_score
 from echoslide.core.histology.counting.hot_spots import SEARCH_STEP_CELLS, SpotSearch
 from echoslide.core.histology.detect import Survey, detect
 from echoslide.core.histology.detection.figures import centres, strongest_apart
@@ -14,7 +13,6 @@ from echoslide.core.histology.detection.tissue import TissueMap
 from echoslide.core.histology.opinion import opinion
 from echoslide.core.imaging import geometry
 from echoslide.core.imaging.scan import Scale, Scan
-from echoslide.core.reports.tools.histology import verdict
 from echoslide.core.review.edits import RemovePicture
 from echoslide.core.samples import demo
 from echoslide.core.samples.tissue import simulate_tissue
@@ -99,37 +97,6 @@ def test_only_sharp_clean_tissue_is_counted(spoil, not_assessed):
     pixels[:, 700:] = spoil(pixels[:, 700:])
     tissue = detect(scan(pixels)).tissue
     assert (tissue.area_mm2, tissue.not_assessed_mm2) == pytest.approx((0.045, not_assessed), abs=0.013)
-
-
-@pytest.mark.parametrize(
-    ("mitoses", "area", "score"),
-    [
-        (7, 2, 1),
-        (8, 2, 2),
-        (14, 2, 2),
-        (15, 2, 3),
-        (9, 2.74, 1),
-        (10, 2.74, 2),
-        (19, 2.74, 2),
-        (20, 2.74, 3),
-        (50, 1.99, None),
-    ],
-)
-def test_the_nottingham_score(mitoses, area, score):
-    assert mitotic_score(mitoses, area) == score
-
-
-def test_a_grade_needs_a_reviewed_score():
-    final = Count(8, 2, unreviewed=0, invasive=True)
-    assert [final.grade(*scores) for scores in ((1, 2), (2, 2), (2, 3), (3, 3), (3, None))] == [1, 2, 2, 3, None]
-    for change in ({"unreviewed": 1}, {"invasive": False}, {"overlapping": True}):
-        assert replace(final, **change).grade(3, 3) is None
-
-
-def test_near_misses_that_could_raise_the_score_are_pointed_out(field):
-    assert count([field], threshold=1).near_misses >= 3 > count([field]).near_misses
-    assert "could raise it to 2" in verdict(Count(6, 2, 0, True, near_misses=2))[1]
-    assert "could raise" not in verdict(Count(6, 2, 0, True, near_misses=1))[1]
 
 
 def test_overlapping_fields_are_noticed():

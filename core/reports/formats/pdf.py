@@ -9,6 +9,7 @@ import numpy as np
 import typst
 
 from ...errors import EchoslideError
+from ...histology.field import IN_COUNTED_AREA
 from ...imaging.geometry.crop import Crop
 from ...imaging.io.pictures import jpeg
 from ..report import NOTICE, Chart, Report, View, moment
@@ -80,7 +81,8 @@ def _as_text(pixels: np.ndarray) -> bytes:
 
 
 def _close_ups(view: View) -> list[np.ndarray]:
-    mitoses = [finding.outline.mean(axis=0) for finding in view.findings if finding.kind == "mitotic"]
+    counted = [finding for finding in view.findings if finding.values.get(IN_COUNTED_AREA, True)]
+    mitoses = [finding.outline.mean(axis=0) for finding in counted if finding.kind == "mitotic"]
     if not mitoses or not view.scan.scale or view.scan.scale.mm_per_px[0] > _FINEST_MM_PER_PX:
         return []
     pixels, side = view.visible(), round(_CLOSE_UP_MM / view.scan.scale.mm_per_px[0])

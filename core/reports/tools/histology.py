@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...histology.case import HistologyCase
-from ...histology.counting.count import Count, count, mitotic_score
+from ...histology.counting.count import Count, count, cut_offs, mitotic_score
 from ...histology.counting.hot_spots import COUNTING_AREA_MM2
 from ...histology.field import Detections, Field
 from ...imaging.geometry.shapes import Shape, Style, box, frame
@@ -17,10 +17,10 @@ from ..report import Report, Summary, View, counted, scale_text
 _TITLE = "Mitotic count"
 _SLIDE_MARK_PX = 3
 _BOX_UM = 22
-_LEGEND = "Solid green boxes: mitoses. Dashed white boxes: look-alikes, which are not counted."
-_RULE = "Nottingham: in 2 mm² of invasive carcinoma, 0 to 7 mitoses score 1, 8 to 14 score 2, and 15 or more score 3."
+_LEGEND = "Solid green boxes: mitoses. Dashed white boxes: other candidates, which are not counted."
 _LIMITS = (
     "The detector misses some mitoses and marks some look-alikes. A count stands only after a pathologist's review.",
+    "The likely total is of the candidates, and leaves out mitoses that the detector did not offer.",
     "For breast carcinoma in H&E. The software cannot tell invasive tumour from other tissue.",
 )
 
@@ -44,17 +44,53 @@ def verdict(total: Count) -> tuple[str, str]:
         return "No mitotic score", "Two fields show the same tissue, which counts twice. Remove one."
     if total.score is None:
         return "No mitotic score yet", f"It needs {COUNTING_AREA_MM2:g} mm² of tissue: add more fields."
+    if total.final:
+        return f"Nottingham mitotic score {total.score}", _why_final(total)
     to_do = []
-    if total.unreviewed:
-        to_do.append(f"review {counted(total.unreviewed, 'counted figure')}")
+    if not total.settled:
+        to_do.append("review more candidates")
     if not total.invasive:
         to_do.append("confirm that the tissue is invasive tumour")
-    doubt = ""
-    if (higher := mitotic_score(total.mitoses + total.near_misses, total.tissue_mm2)) != total.score:
-        doubt = f" Near misses that are not reviewed ({total.near_misses}) could raise it to {higher}."
-    if to_do:
-        return f"Provisional mitotic score {total.score}", f"To make it final, {' and '.join(to_do)}.{doubt}"
-    return f"Nottingham mitotic score {total.score}", f"Each counted figure was reviewed.{doubt}"
+    lowest, highest = (mitotic_score(likely, total.tissue_mm2) for likely in total.likely)
+    outlook = f" A full review is likely to give {_span(lowest, highest)}." if total.undecided else ""
+    return f"Provisional mitotic score {total.score}", f"To make it final, {' and '.join(to_do)}.{outlook}"
+
+
+def _why_final(total: Count) -> str:
+    if not total.undecided:
+        return "Every candidate was decided."
+    highest = mitotic_score(max(total.likely), total.tissue_mm2)
+    if highest != total.score:  # only in a case whose scores are not probabilities
+        return f"Each counted figure was reviewed. Undecided candidates could raise it to {highest}."
+    return f"It is unlikely to be changed by the {counted(total.undecided, 'candidate')} left undecided."
+
+
+def _span(least: int | None, most: int | None) -> str:
+    return f"{least}" if least == most else f"{least} to {most}"
+
+
+def likely_total(total: Count) -> str:
+    return _span(*total.likely)
+
+
+def density(total: Count) -> str:
+    """Per mm²."""
+    if total.per_mm2 is None:
+        return "none"
+    if not total.undecided:
+        return f"{total.per_mm2:.1f}"
+    if total.accepted or total.rejected:
+        return f"at least {total.accepted / total.tissue_mm2:.1f}"
+    return f"{total.per_mm2:.1f}, unreviewed"
+
+
+def _rule(total: Count) -> str:
+    area = max(total.tissue_mm2, COUNTING_AREA_MM2)
+    second, third = cut_offs(area)
+    return (
+        f"Nottingham: in {area:.2f} mm² of invasive carcinoma, 0 to {second - 1} mitoses score 1, "
+        f"{second} to {third - 1} score 2, and {third} or more score 3."
+    )
 
 
 def _summary(
@@ -64,17 +100,18 @@ def _summary(
     if threshold is None and found:
         threshold = found[0].threshold
     rows = {
-        "Mitoses": f"{total.mitoses}, of which {total.mitoses - total.unreviewed} reviewed",
-        "Near misses not reviewed": str(total.near_misses),
+        "Mitoses": f"{total.mitoses}, of which {total.accepted} reviewed",
+        "Candidates undecided": str(total.undecided),
+        "Likely total": likely_total(total),
         "Tissue counted": f"{total.tissue_mm2:.3f} mm²",
-        "Per mm²": "none" if total.per_mm2 is None else f"{total.per_mm2:.1f}",
+        "Per mm²": density(total),
         "Blurred or inked, not assessed": f"{sum(each.tissue.not_assessed_mm2 for each in found):.3f} mm²",
         "Confirmed as invasive tumour": "yes" if total.invasive else "no",
         "Threshold": f"{threshold:.2f}" if found else "none",
         "Scale": "; ".join(dict.fromkeys(scale_text(scale, "µm") for scale in scales)),
     }
     versions = {name: version for each in found for name, version in each.versions.items()}
-    return Summary(headline, (to_do, _RULE), rows, versions)
+    return Summary(headline, (to_do, _rule(total)), rows, versions)
 
 
 def report(case: HistologyCase) -> Report:
@@ -83,6 +120,7 @@ def report(case: HistologyCase) -> Report:
     if to_do := case.unfinished():
         summary = replace(summary, reasons=(to_do, *summary.reasons))
     if case.grade:
+        summary = replace(summary, headline=f"Nottingham grade {case.grade}, with mitotic score {case.count.score}")
         parts = f"tubules {case.grade_part('tubules')}, pleomorphism {case.grade_part('pleomorphism')}"
         summary.measurements["Nottingham grade"] = f"{case.grade} ({parts}, mitoses {case.count.score})"
     for number, picture in case.pictures.items():

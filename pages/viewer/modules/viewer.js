@@ -48,7 +48,8 @@ class Viewer {
     const path = event.composedPath();
     const [target] = path;
     const key = event.key?.toLowerCase();
-    const typing = target.matches?.("input:not([type=checkbox]), textarea, select") || target.closest?.("[role=dialog], [role=menu]");
+    const atRest = this.data.gallery && !path.includes(this.root) && target.matches?.("[type=range], [role=combobox][aria-expanded=false]");
+    const typing = (target.matches?.("input:not([type=checkbox]), textarea, select") && !atRest) || target.closest?.("[role=dialog], [role=menu]");
     const modified = (event.ctrlKey || event.metaKey || event.altKey) && key !== "z" && key !== "y";
     const ours = path.includes(this.root) || ["z", "y", ...(this.data.gallery?.keys ?? [])].includes(key);
     if (ours && !typing && !modified && this.press(key, { shift: event.shiftKey, target })) {
@@ -93,15 +94,17 @@ class Viewer {
     this.refresh();
   }
 
-  jumpTo({ items, current, side }) {
+  jumpTo({ items, current }) {
     if (!items[current]) return;
-    this.camera.centre = [items[current].x, items[current].y];
+    const { x, y, side } = items[current];
+    this.camera.centre = [x, y];
     this.camera.magnify(Math.max(1, 130 / side / this.camera.scale[0]));
   }
 
   refresh() {
-    showGallery(this.root.querySelector(".gallery"), this.data.image, this.data.gallery, (index) => {
-      this.send({ kind: "pick", index });
+    this.root.classList.toggle("grid", Boolean(this.data.gallery?.grid));
+    showGallery(this.root.querySelector(".gallery"), this.data.gallery, ({ picture, x, y }, key) => {
+      this.send({ kind: "pick", picture, x, y, key });
     });
     this.draw();
   }

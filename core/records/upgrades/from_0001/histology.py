@@ -40,6 +40,7 @@ def _add_field(made: Parts, number: int, field: Document, detector: str) -> None
         "tissue": field["tissue"],
         "versions": field["versions"],
         "threshold": field["threshold"],
+        "calibrated": False,
     }
     reach_px = _REACH_UM / (1000 * sum(mm_per_px) / 2)
     for figure in field["figures"]:

@@ -21,6 +21,7 @@ _COLUMNS = {
     "Tissue, mm²": "tissue_mm2",
     "Per mm²": "mitoses_per_mm2",
     "Provisional score": "mitotic_score",
+    "Scale in doubt": "scale_in_doubt",
 }
 
 
@@ -49,7 +50,7 @@ def mitosis(
             answer = _mitosis_answer(result.detections, model)
             return answer | out.write(result.report) if out else answer
         (field,) = result.case.fields.values()
-        answer = _mitosis_answer(field, model)
+        answer = _mitosis_answer(field, model, scale_in_doubt=bool(result.case.misfits))
         return answer | out.write(result.case) if out else answer
 
     columns = {title: itemgetter(name) for title, name in _COLUMNS.items()}
@@ -68,7 +69,7 @@ def _finish_from_records(survey: "Survey", executor: Executor | None) -> None:
     store.close()
 
 
-def _mitosis_answer(found: "Detections", model: str) -> Answer:
+def _mitosis_answer(found: "Detections", model: str, scale_in_doubt: bool = False) -> Answer:
     from ..histology.counting.count import count
 
     spot, total = found.hot_spot(), count([found])
@@ -84,7 +85,8 @@ def _mitosis_answer(found: "Detections", model: str) -> Answer:
         "not_assessed_mm2": found.tissue.not_assessed_mm2,
         "hot_spot": vars(spot) if spot else None,
         "mitoses_per_mm2": total.per_mm2,
-        "mitotic_score": total.score,
+        "mitotic_score": None if scale_in_doubt else total.score,
+        "scale_in_doubt": scale_in_doubt,
         "reviewed": False,
         "model": model,
         "versions": found.versions,

@@ -23,13 +23,16 @@ from .detection.figures import Figure, chromatin_outline
 from .edits import (
     ChooseDetector,
     ConfirmInvasive,
+    ConfirmScale,
     GradePart,
     JudgeFigure,
+    JudgeOverlap,
     ReportTissueScore,
     SetGradePart,
     SetThreshold,
 )
-from .field import Field
+from .field import ApparentScale, Field, um_per_px
+from .nuclei import apparent_um_per_px, scale_is_doubtful
 from .verdicts import judged, verdicts_by_figure
 
 Place = tuple[int, int]  # a picture's number, and the index of a figure in its field
@@ -51,6 +54,8 @@ class HistologyCase(Study):
     def questions(self, picture: CasePicture) -> Iterator[Question]:
         if picture.scan.scale:
             yield self._question(picture), lambda: detect(picture.scan, self.detector).detections()
+        if picture.scan.scale and not _scale_is_confirmed(picture):
+            yield _nuclei(picture), lambda: ApparentScale(apparent_um_per_px(picture.still.pixels))
 
     def _question(self, picture: CasePicture) -> str:
         return _detection(picture.still, picture.scan.scale, self.detector)
@@ -66,11 +71,30 @@ class HistologyCase(Study):
         return {edit.detector: edit.threshold for edit in self.each(SetThreshold)}.get(self.detector)
 
     @cached_property
+    def misfits(self) -> dict[int, float]:
+        """The pictures whose nuclei do not fit their scale, each with the µm per pixel that they would fit."""
+        found = {}
+        for number, picture in self.pictures.items():
+            apparent = self.proposals.get(_nuclei(picture))
+            if picture.scan.scale and apparent and scale_is_doubtful(apparent.um_per_px, um_per_px(picture.scan.scale)):
+                found[number] = apparent.um_per_px
+        return found
+
+    @cached_property
+    def doubtful(self) -> list[int]:
+        """Those of them whose scale she has not confirmed."""
+        return [number for number in self.misfits if not _scale_is_confirmed(self.pictures[number])]
+
+    def confirm_scale(self, picture: CasePicture) -> ConfirmScale:
+        assert picture.scan.scale
+        return ConfirmScale(picture.number, picture.scan.scale.mm_per_px)
+
+    @cached_property
     def fields(self) -> dict[int, Field]:
-        """The pictures that have a scale, by number, with her verdicts on their figures."""
+        """The pictures whose scale is not in doubt, by number, with her verdicts on their figures."""
         fields = {}
         for number, picture in self.pictures.items():
-            if picture.scan.scale:
+            if picture.scan.scale and number not in self.doubtful:
                 found = self.proposals[self._question(picture)]
                 figures = judged(found.figures, picture.each(JudgeFigure))
                 fields[number] = Field(
@@ -82,6 +106,12 @@ class HistologyCase(Study):
     def overlaps(self) -> list[tuple[int, int]]:
         """Pairs of pictures that show some of the same tissue."""
         return overlaps({number: field.scan for number, field in self.fields.items()})
+
+    @property
+    def overlapping(self) -> bool:
+        """Her word goes before the comparison of the pictures."""
+        verdict = {edit.pictures: edit.overlapping for edit in self.each(JudgeOverlap)}.get(tuple(self.fields))
+        return bool(self.overlaps) if verdict is None else verdict
 
     @property
     def invasive(self) -> bool:
@@ -97,7 +127,7 @@ class HistologyCase(Study):
 
     @cached_property
     def count(self) -> Count:
-        return count(list(self.fields.values()), self.threshold, self.invasive, bool(self.overlaps))
+        return count(list(self.fields.values()), self.threshold, self.invasive, self.overlapping)
 
     @property
     def grade(self) -> int | None:
@@ -109,12 +139,19 @@ class HistologyCase(Study):
 
     def set_scale(self, picture: CasePicture, scale: Scale | None) -> list[SetScale]:
         """A scale goes to this picture, and to those of its size that have none."""
-        edits = [picture.set_scale(scale)]
-        for other in self.pictures.values():
-            alike = other.number != picture.number and other.still.pixels.shape == picture.still.pixels.shape
-            if scale and alike and not other.scan.scale:
-                edits.append(other.set_scale(scale))
-        return edits
+        unscaled = [other for other in self._of_its_size(picture) if scale and not other.scan.scale]
+        return [each.set_scale(scale) for each in (picture, *unscaled)]
+
+    def scaled_otherwise(self, picture: CasePicture) -> list[CasePicture]:
+        """Those of its size that have another scale than the one it was given, and may need the same correction."""
+        if not (given := picture.given_scale):
+            return []
+        others = self._of_its_size(picture)
+        return [other for other in others if other.scan.scale and other.scan.scale.mm_per_px != given.mm_per_px]
+
+    def _of_its_size(self, picture: CasePicture) -> list[CasePicture]:
+        others = (other for other in self.pictures.values() if other.number != picture.number)
+        return [other for other in others if other.still.pixels.shape == picture.still.pixels.shape]
 
     def judge(self, picture: CasePicture, point: np.ndarray, accepted: bool) -> JudgeFigure:
         """A verdict on the candidate at a point or, if there is none, on a figure that was missed."""
@@ -149,6 +186,11 @@ class HistologyCase(Study):
 
     def unfinished(self) -> str | None:
         for number in self.pictures:
+            if number in self.doubtful:
+                return (
+                    f"Field {number} is not counted: its nuclei suggest about {self.misfits[number]:.2g} µm per pixel. "
+                    "Correct its scale, confirm it, or remove the field."
+                )
             if number not in self.fields:
                 return f"Field {number} has no scale, and is not counted. Give it one, or remove it."
         return super().unfinished()
@@ -174,6 +216,15 @@ class HistologyCase(Study):
             found += of_scale(f"Field {number}", picture.scan.scale)
             found += known(f"Field {number}", tissue_score=reported.score if reported else None)
         return found
+
+
+def _scale_is_confirmed(picture: CasePicture) -> bool:
+    scale = picture.scan.scale
+    return any(scale and edit.mm_per_px == scale.mm_per_px for edit in picture.each(ConfirmScale))
+
+
+def _nuclei(picture: CasePicture) -> str:
+    return question("nuclei", picture.still.digest)
 
 
 def _detection(still: Scan, scale: Scale | None, detector: Detector) -> str:

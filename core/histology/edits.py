@@ -25,6 +25,23 @@ class JudgeFigure(PictureEdit):
 
 
 @dataclass(frozen=True)
+class ConfirmScale(PictureEdit):
+    mm_per_px: tuple[float, float]  # that she vouches for, whatever size the nuclei then have
+
+    def words(self) -> str:
+        return f"confirmed the scale of {1000 * self.mm_per_px[0]:.4g} µm per pixel"
+
+
+@dataclass(frozen=True)
+class JudgeOverlap(Edit):
+    pictures: tuple[int, ...]  # it holds while just these are counted
+    overlapping: bool
+
+    def words(self) -> str:
+        return "some fields show the same tissue" if self.overlapping else "no two fields show the same tissue"
+
+
+@dataclass(frozen=True)
 class ReportTissueScore(PictureEdit):
     score: float | None  # None leaves it out of the report
     reading: str

@@ -18,6 +18,11 @@ IN_COUNTED_AREA = "in_counted_area"  # among a finding's values, where some lie 
 
 
 @dataclass(frozen=True, eq=False)
+class ApparentScale:
+    um_per_px: float | None  # from the size of the nuclei; None where there are too few to tell
+
+
+@dataclass(frozen=True, eq=False)
 class Detections:
     figures: tuple[Figure, ...]  # best first
     tissue: TissueMap

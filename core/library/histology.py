@@ -73,4 +73,7 @@ def find_mitoses(
         finish_slide(survey, executor)
         return SlideResult(slide, survey.detections(), detector)
     field = detect(source.read().scaled(scale), detector, executor)
-    return Result(HistologyCase.of(field, detector))
+    case = HistologyCase.of(field, detector)
+    if case.doubtful:  # nobody is there to ask, so the field is counted, and its report tells of the doubt
+        case = case.decided(case.confirm_scale(case.pictures[1]), opening=True)
+    return Result(case)

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..histology import edits as histology
-from ..histology.field import Detections
+from ..histology.field import ApparentScale, Detections
 from ..imaging.scan import Box, Panes, Scale, Scan
 from ..ovary import edits as ovary
 from ..ovary.section import OvaryProposal, SectionProposal
@@ -27,7 +27,9 @@ VERSION = 2
 Document = dict[str, Any]
 
 # Each edit and each proposal is stored with the name of its class.
-_PROPOSALS = {kind.__name__: kind for kind in (SectionProposal, OvaryProposal, Detections, LobeOutline, NoOutline)}
+_PROPOSALS = {
+    kind.__name__: kind for kind in (SectionProposal, OvaryProposal, Detections, ApparentScale, LobeOutline, NoOutline)
+}
 _EDITS = {
     name: kind
     for module in (common, ovary, histology, thyroid)

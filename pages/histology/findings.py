@@ -7,7 +7,8 @@ import streamlit as st
 from ...core.histology.case import HistologyCase
 from ...core.histology.counting.hot_spots import COUNTING_AREA_MM2
 from ...core.histology.detection.blocks import NEAR_MISS, Detector
-from ...core.histology.edits import DETECTOR_TITLES, ChooseDetector, GradePart, SetGradePart, SetThreshold
+from ...core.histology.edits import DETECTOR_TITLES, ChooseDetector, GradePart, JudgeOverlap, SetGradePart, SetThreshold
+from ...core.reports.report import counted
 from ...core.reports.tools.histology import density, likely_total, verdict
 from ...core.review.pictures import CasePicture
 from ..workbench import actions, inputs, scale
@@ -19,17 +20,32 @@ _GRADE_SCORES = {None: "–", 1: "1", 2: "2", 3: "3"}
 
 def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
     case, field = bench.case, bench.case.fields.get(picture.number)
-    if field is None:
+    if picture.scan.scale is None:
         st.info("This file has no scale, and the count needs one. Choose the scanner, type it, or click a scale bar.")
     elif to_do := case.unfinished():
         st.warning(to_do)
+    _scale_questions(bench, picture)
     if field:
         _review_buttons(bench)
     if case.fields:
         _count(bench)
         _detector(bench)
-    if field:
+    if picture.scan.scale:
         scale.describe(picture.scan.scale, "µm")
+
+
+def _scale_questions(bench: Bench[HistologyCase], picture: CasePicture) -> None:
+    case, own, key = bench.case, picture.scan.scale, f"{bench.id}-{picture.number}"
+    if own is None:
+        return
+    size = f"{1000 * own.mm_per_px[0]:.4g} µm"
+    if picture.number in case.doubtful:
+        confirm = actions.on_press(bench.decide_as_seen, case.confirm_scale(picture))
+        st.button(f"{size} per pixel is right: count this field", key=f"{key}-confirm", on_click=confirm)
+    elif others := case.scaled_otherwise(picture):
+        st.warning(f"The scale differs in {counted(len(others), 'other field')} of this size.")
+        rescale = actions.on_press(bench.decide_slowly, "the new scale", *(other.set_scale(own) for other in others))
+        st.button(f"Give them all {size} per pixel", key=f"{key}-rescale", on_click=rescale)
 
 
 def _review_buttons(bench: Bench[HistologyCase]) -> None:
@@ -57,8 +73,11 @@ def _count(bench: Bench[HistologyCase]) -> None:
         st.progress(total.tissue_mm2 / COUNTING_AREA_MM2, tissue)
     else:
         st.caption(tissue)
-    for first, second in case.overlaps:
-        st.warning(f"Fields {first} and {second} show the same tissue.")
+    if case.overlapping:
+        for first, second in case.overlaps:
+            st.warning(f"Fields {first} and {second} show the same tissue.")
+        distinct = actions.on_press(bench.decide_as_seen, JudgeOverlap(tuple(case.fields), False))
+        st.button("I have looked, and they do not", key=f"{bench.id}-distinct", on_click=distinct)
     if left_out := sum(field.tissue.not_assessed_mm2 for field in case.fields.values()):
         st.caption(f"{left_out:.3f} mm² is blurred or inked, and was not assessed.")
     headline, to_do = verdict(total)

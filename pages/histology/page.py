@@ -46,7 +46,7 @@ def _scene(bench: Bench[HistologyCase], picture: CasePicture, tool: str) -> Scen
 
 def _role(case: HistologyCase, picture: CasePicture) -> str:
     if picture.number not in case.fields:
-        return "No scale"
+        return "Scale in doubt" if picture.number in case.doubtful else "No scale"
     left = sum(number == picture.number for number, _ in case.undecided)
     return f"Field, {left} undecided" if left else "Field"
 
@@ -70,7 +70,7 @@ SCREEN = screen.ToolScreen(
         "Review": "Each candidate is boxed and shown up close. Accept or reject it with one key.",
         "Score": "Your count gives the Nottingham mitotic score, and a PDF report is one click away.",
     },
-    hints=lambda bench, picture: _HINTS if picture.scan.scale else {},
+    hints=lambda bench, picture: _HINTS if picture.number in bench.case.fields else {},
     apply=_apply,
     scene=_scene,
     role=_role,

@@ -69,3 +69,16 @@ def test_the_keys_work_after_any_other_control(user):
         user.idle()
         keys(user, "a")
         expect(user.metric("Accepted")).to_have_text(str(done))
+
+
+def test_a_doubtful_scale_is_asked_about_and_a_correction_is_offered_to_all(user):
+    user.tool("Scale")
+    user.fill("Click two points, or type the µm per pixel", "0.06")
+    user.sees("Field 1 is not counted: its nuclei suggest")
+    user.press("0.06 µm per pixel is right: count this field")
+    user.tool("Scale")
+    user.fill("Click two points, or type the µm per pixel", "0.27")
+    user.sees("The scale differs in 2 other fields")
+    user.press("Give them all 0.27 µm per pixel")
+    user.picture(3)
+    user.sees("Scale: 0.27 µm per pixel")

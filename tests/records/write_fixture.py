@@ -63,6 +63,8 @@ def histology_case():
         histology.SetThreshold("fast", 0.6),
         histology.SetGradePart("tubules", 2),
         histology.ReportTissueScore(1, 0.5, "uncertain"),
+        case.confirm_scale(case.pictures[1]),
+        histology.JudgeOverlap((1,), False),
         case.confirm_invasive(True),
     )
 

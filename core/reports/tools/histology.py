@@ -119,6 +119,11 @@ def report(case: HistologyCase) -> Report:
     summary = _summary(case.count, list(case.fields.values()), scales, case.threshold)
     if to_do := case.unfinished():
         summary = replace(summary, reasons=(to_do, *summary.reasons))
+    for number in case.misfits.keys() & case.fields.keys():
+        doubt = (
+            f"Field {number} is counted as scaled. Its nuclei suggest about {case.misfits[number]:.2g} µm per pixel."
+        )
+        summary = replace(summary, reasons=(doubt, *summary.reasons))
     if case.grade:
         summary = replace(summary, headline=f"Nottingham grade {case.grade}, with mitotic score {case.count.score}")
         parts = f"tubules {case.grade_part('tubules')}, pleomorphism {case.grade_part('pleomorphism')}"

@@ -24,6 +24,8 @@ def document(stored: Document, listing: Document) -> Document:
     if (patient["name"].casefold(), chart["note"], chart["reviewed_by"]) != listed:
         raise Unreadable("its patient, note or reviewer is not the one that it is listed with")
 
+    if tool == "histopathology":
+        histology.keep_overlap(parts, stored["case"], listing["summary"]["headline"])
     parts.edit("SetPatient", patient=patient)  # a blank one too, or a DICOM header would name the case
     parts.edit("SetNote", text=chart["note"])
     for picture in parts.pictures:

@@ -32,6 +32,12 @@ def parts(case: Document) -> Parts:
     return made
 
 
+def keep_overlap(made: Parts, case: Document, headline: str) -> None:
+    """Fields are compared in more ways now, and that must not change a score that was recorded."""
+    counted = [number for number, field in enumerate(case["fields"], 1) if field]
+    made.edit("JudgeOverlap", pictures=counted, overlapping=headline == "No mitotic score")
+
+
 def _add_field(made: Parts, number: int, field: Document, detector: str) -> None:
     mm_per_px = [float(side) for side in field["scan"]["scale"]["mm_per_px"]]
     made.proposals[question("mitoses", field["scan"]["pixels"], detector, mm_per_px)] = {
@@ -42,6 +48,7 @@ def _add_field(made: Parts, number: int, field: Document, detector: str) -> None
         "threshold": field["threshold"],
         "calibrated": False,
     }
+    made.edit("ConfirmScale", picture=number, mm_per_px=mm_per_px)  # it was counted, so it stays so
     reach_px = _REACH_UM / (1000 * sum(mm_per_px) / 2)
     for figure in field["figures"]:
         if figure["accepted"] is not None:

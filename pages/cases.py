@@ -1,32 +1,41 @@
 """The user's drafts and the saved cases: search, reopen and delete."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
-from ..core.records import cases, drafts
+from ..core.records import cases, drafts, patients
 from ..core.records.cases import Target
 from ..core.records.drafts import Draft
 from ..core.records.listings import Listing
 from ..core.records.open_case import OpenCase
+from ..core.records.search import Query, Status, find
+from ..core.records.store import Store
+from ..core.records.users import User
 from ..core.reports.report import counted, moment
 from ..core.reports.tools import TOOLS
+from ..core.review.typed import parse_date
+from . import patient_details
 from .server import records
 from .server.access import policy, user
-from .workbench import links
+from .workbench import actions, links
 from .workbench.bench import open_cases
 from .workbench.text import errors_shown, plain
 from .workbench.workspace import workspace
 
 _A_PAGE = 15
+_STATUSES: dict[Status, str] = {"signed": "Signed", "unsigned": "Not signed"}
 
 
 def page() -> None:
     store, owner = records.store(), user()
     for opened in _own_open_cases():
         opened.keep_draft()
-    words = st.text_input("Search", placeholder="A name, ID, note, file, conclusion, date or case number")
-    if own := drafts.search(store, owner, words):
+    query = _query()
+    for draft_target in drafts.damaged(store, owner):
+        _damaged_row(f"Draft {draft_target.id}", "Discard", drafts.discard, draft_target)
+    if own := drafts.search(store, owner, query):
         st.subheader("Your drafts", anchor=False)
         kept = (
             "in memory, until the demo restarts"
@@ -34,21 +43,33 @@ def page() -> None:
             else f"for {drafts.KEPT_DAYS} days after its last change"
         )
         st.caption(f"{counted(len(own), 'draft')}. Only you can see them, and each is kept {kept}.")
-        for draft in own[_page_of("drafts", len(own))]:
+        for draft in own[_page_of("drafts", len(own), query)]:
             _draft_row(draft)
     st.subheader("Saved cases", anchor=False)
-    found = cases.search(store, words)
-    if not found:
-        st.info("No case has those words." if words else "Nothing is saved yet. Each tool has a Save button.")
+    found = find(store, query)
+    for target in found.damaged:
+        _damaged_row(f"Case {target.id}", "Delete", cases.delete, target)
+    if not found.listings:
+        st.info("Nothing is saved yet. Each tool has a Save button." if query == Query() else "No case matches.")
         return
-    st.caption(f"{counted(len(found), 'case')}. Times are UTC.")
-    for listing in found[_page_of("cases", len(found))]:
+    st.caption(f"{counted(len(found.listings), 'case')}. Times are UTC.")
+    for listing in found.listings[_page_of("cases", len(found.listings), query)]:
         _case_row(listing)
 
 
-def _page_of(name: str, total: int) -> slice:
-    last = -(-total // _A_PAGE)
-    number = st.number_input(f"Page of {name}, of {last}", 1, last, width=180) if last > 1 else 1
+def _query() -> Query:
+    with st.container(horizontal=True, gap="xsmall"):
+        words = st.text_input("Search", placeholder="A name, ID, note, file, conclusion, date or case number")
+        tool = st.selectbox("Tool", list(TOOLS), None, lambda name: TOOLS[name].title, placeholder="Any", width=190)
+        status = st.selectbox("Status", list(_STATUSES), None, _STATUSES.__getitem__, placeholder="Any", width=170)
+        since, until = (st.text_input(label, placeholder="YYYY-MM-DD", width=125) for label in ("Saved from", "Until"))
+    return Query(words, tool, status, parse_date(since), parse_date(until))
+
+
+def _page_of(name: str, total: int, query: Query) -> slice:
+    """Another search starts on its first page."""
+    last, key = -(-total // _A_PAGE), f"page-{name}-{hash(query)}"
+    number = st.number_input(f"Page of {name}, of {last}", 1, last, width=180, key=key) if last > 1 else 1
     return slice((number - 1) * _A_PAGE, number * _A_PAGE)
 
 
@@ -73,6 +94,16 @@ def _show(opened: OpenCase[Any]) -> None:
 
 
 # Each button's key names its record and revision. A press on a row that has changed or gone finds no button.
+
+
+def _damaged_row(name: str, verb: str, remove: Callable[[Store, Target, User], None], target: Target) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"**{name}** :red-badge[Damaged]  \n:small[It cannot be read. A backup may have it.]", width="stretch"
+        )
+        with st.popover(verb):
+            action = actions.on_press(remove, records.store(), target, user())
+            st.button(f"{verb} {name.lower()} for good", key=f"damaged-{target.id}-{target.revision}", on_click=action)
 
 
 def _draft_row(draft: Draft) -> None:
@@ -116,8 +147,11 @@ def _case_row(listing: Listing) -> None:
         _describe(listing, _saved_text(listing))
         reopen = st.button("Reopen", key=f"reopen-{listing.id}", type="primary")
         details = st.button("Details and revisions", key=f"details-{listing.id}")
+        correct = listing.patient.named and st.button("Correct patient", key=f"correct-patient-{name}")
         delete = st.button("Delete", key=f"delete-{name}")
     with errors_shown():
+        if correct and not (details or delete):
+            patient_details.dialog(patients.record_of(records.store(), listing.patient))
         if reopen:
             _show(OpenCase.of_saved(records.store(), user(), listing.id))
     if details:

@@ -1,11 +1,15 @@
 """Writes a command's reports and other files."""
 
+import io
 from pathlib import Path
+from typing import Any
 
 from ..contour.clicks import parse_clicks
 from ..errors import EchoslideError
 from ..imaging.geometry.shapes import boxes_between
+from ..imaging.io.writing import write_whole
 from ..records import audit
+from ..records.open_case import OpenCase
 from ..records.store import Store
 from ..records.users import User
 from ..reports.export import EXPORTS, export
@@ -26,15 +30,18 @@ class Exporter:
         self._folder, self._named, self._hidden, self._store = folder, named, boxes_between(corners), Store.at()
         folder.mkdir(parents=True, exist_ok=True)
 
-    def write(self, source: Study | Report) -> Answer:
-        """A case, or the report of a whole slide, which has none."""
+    def write(self, source: Study | Report, saved: OpenCase[Any] | None = None) -> Answer:
+        """A case, or the report of a whole slide, which has none. `saved` is where a case from the records is open."""
         if isinstance(source, Study):
             report, chart, patient = report_of(source), Chart.of(source), source.patient
         else:
             report, chart, patient = source, Chart(), Patient()
         paths = []
         for file in [export(report.redacted(self._hidden), chart, kind, self._named) for kind in self._kinds]:
-            audit.exported(self._store, User.local(), patient, file.name, self._named)
-            (self._folder / file.name).write_bytes(file.content)
+            if saved:
+                saved.note_export(User.local(), file.name, self._named)
+            else:
+                audit.exported(self._store, User.local(), patient, file.name, self._named)
+            write_whole(self._folder / file.name, io.BytesIO(file.content))
             paths.append(str(self._folder / file.name))
         return {"exports": paths}

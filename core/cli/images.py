@@ -1,5 +1,6 @@
 """`inspect` and `pcos`. Each imports its analysis when run, which keeps start-up short."""
 
+import io
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +11,7 @@ from ..errors import EchoslideError
 from ..imaging.io import limits
 from ..imaging.io.pictures import png
 from ..imaging.io.sources import Source, from_paths
+from ..imaging.io.writing import write_whole
 from ..library.inputs import typed_scale
 from ..ovary.morphology import Edition
 from .answers import Answer, Columns, answer_each
@@ -38,7 +40,7 @@ def inspect(
                 raise EchoslideError(f"Another input is also named {scan.name}. Use a separate --png folder for it.")
             written.add(scan.name)
             png_folder.mkdir(parents=True, exist_ok=True)
-            (png_folder / f"{scan.name}.png").write_bytes(png(scan.pixels))
+            write_whole(png_folder / f"{scan.name}.png", io.BytesIO(png(scan.pixels)))
         return {
             "width": picture.width,
             "height": picture.height,

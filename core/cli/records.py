@@ -2,8 +2,10 @@
 
 import dataclasses
 import json
+import re
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -28,30 +30,59 @@ def opened() -> tuple["Store", "User"]:
 
 def people(as_json: AsJson = False) -> None:
     """List the enrolled scans."""
-    from ..records.registry import Registry
+    from ..records.registry import Registry, damaged_scans
 
-    entries = Registry(opened()[0]).snapshot().entries
-    rows = [{"person": e.person, **dataclasses.asdict(e.view), **e.consent} for e in entries]
+    snapshot = Registry(opened()[0]).snapshot()
+    rows = [{"person": e.person, **dataclasses.asdict(e.view), **e.consent} for e in snapshot.entries]
     print_rows(rows, as_json, ("person", "side", "plane", "at", "recorded_by"))
+    _end_naming([damaged_scans(snapshot.damaged)] if snapshot.damaged else [])
 
 
-def forget(person: str, as_json: AsJson = False) -> None:
+def _end_naming(damaged: list[str]) -> None:
+    """The work is done for all the rest, but a script must be able to tell."""
+    from ..records.damage import notice
+
+    if damaged:
+        print(notice(damaged), file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def forget(
+    person: str,
+    alike: Annotated[
+        Literal["erase", "keep"] | None, typer.Option(help="What to do with others who may be the same person.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Erase a person, with their templates, cases, drafts and images."""
-    from ..records.erasure import forget
+    from ..records.erasure import Undecided, forget
 
     store, user = opened()
-    erased = forget(store, person, user)
+    try:
+        erased = forget(store, person, user, None if alike is None else alike == "erase")
+    except Undecided as error:
+        raise EchoslideError(f"{error} Add --alike erase or --alike keep, or choose among them in the app.") from error
     print_rows([{"person": person} | erased], as_json, ("person", *erased))
 
 
 def cases(
-    words: Annotated[list[str] | None, typer.Argument(help="To search for.")] = None, as_json: AsJson = False
+    words: Annotated[list[str] | None, typer.Argument(help="To search for.")] = None,
+    tool: Annotated[Literal["pcos", "histopathology", "thyroid"] | None, typer.Option()] = None,
+    status: Annotated[Literal["signed", "unsigned"] | None, typer.Option()] = None,
+    since: Annotated[str, typer.Option(help="Saved on or after this day, in UTC.", metavar="YYYY-MM-DD")] = "",
+    until: Annotated[str, typer.Option(help="Saved on or before this day, in UTC.", metavar="YYYY-MM-DD")] = "",
+    as_json: AsJson = False,
 ) -> None:
     """List or search the saved cases."""
-    from ..records.cases import search
+    from ..records.search import Query, find
+    from ..review.typed import parse_date
 
-    rows = [_listed(found) for found in search(opened()[0], " ".join(words or ()))]
-    print_rows(rows, as_json, ("id", "tool", "person", "headline", "saved_at", "saved_by"))
+    query = Query(" ".join(words or ()), tool, status, parse_date(since), parse_date(until))
+    found = find(opened()[0], query)
+    print_rows(
+        list(map(_listed, found.listings)), as_json, ("id", "tool", "person", "headline", "saved_at", "saved_by")
+    )
+    _end_naming([f"case {target.id}" for target in found.damaged])
 
 
 def revisions(case: CaseId, as_json: AsJson = False) -> None:
@@ -78,12 +109,12 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a saved case's report and other files."""
-    from ..records.cases import reopen
+    from ..records.open_case import OpenCase
     from .exports import Exporter
 
     store, user = opened()
-    out, saved = Exporter(folder, formats, named, hide), reopen(store, case, user, revision)
-    written = out.write(saved.case)
+    out, saved = Exporter(folder, formats, named, hide), OpenCase.of_saved(store, user, case, revision)
+    written = out.write(saved.case, saved)
     print(json.dumps({"id": case} | written) if as_json else "\n".join(written["exports"]))
 
 
@@ -91,11 +122,16 @@ def delete(
     case: CaseId,
     revision: Annotated[int | None, typer.Option(min=1, help="Only if this is still its latest revision.")] = None,
 ) -> None:
-    """Delete a saved case, with all of its revisions and images."""
+    """Delete a saved case, with all of its revisions and images. Or a damaged enrolled scan, such as scan-3."""
     from ..records.cases import Target, delete, latest_revision
 
     store, user = opened()
-    delete(store, Target(case, revision or latest_revision(store, case) or 0), user)
+    if scan := re.fullmatch(r"scan-(\d{1,9})", case):
+        from ..records.registry import Registry
+
+        Registry(store).delete_damaged(int(scan[1]), user)
+    else:
+        delete(store, Target(case, revision or latest_revision(store, case) or 0), user)
     print(f"Deleted {case}.")
 
 
@@ -108,11 +144,12 @@ def audit(as_json: AsJson = False) -> None:
 
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
     """Copy all records to one encrypted file. The key is not in it."""
-    from ..records.backup import KEY_ADVICE, backup
+    from ..records.backup import KEY_ADVICE, backup, records_to_back_up
+    from ..records.users import User
 
-    store, user = opened()
-    backup(store, file, user)
+    damaged = backup(records_to_back_up(), file, User.local())
     print(f"Wrote {file}. {KEY_ADVICE}")
+    _end_naming(damaged)
 
 
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
@@ -120,5 +157,6 @@ def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) 
     from ..records.backup import restore
     from ..records.users import User
 
-    restore(file, User.local())
-    print(f"Restored {file}.")
+    damaged = restore(file, User.local())
+    print(f"Only part of {file} could be restored." if damaged else f"Restored {file}.")
+    _end_naming(damaged)

@@ -4,9 +4,12 @@ import sqlalchemy as sa
 
 from ..review.decisions import now
 from ..review.patient import Patient
-from . import patients
+from . import patients, tombstones
+from .key import Damaged
+from .listings import Target
+from .patients import PatientRecord
 from .store import Store
-from .tables import audit, people
+from .tables import audit
 from .users import User
 
 
@@ -23,23 +26,54 @@ def note(store: Store, by: User, action: str, key: str | None = None, what: str 
         record(store, connection, by, action, key, what)
 
 
-def exported(store: Store, by: User, patient: Patient, file: str, named: bool) -> None:
-    """The patient goes on record if they are not, so that the trail can say whose report it was."""
+def require_administrator(store: Store, by: User, to: str) -> None:
+    """A refusal goes in the trail. Call it outside any transaction, which the refusal would roll back."""
+    if not by.administrator:
+        note(store, by, "was refused", what=f"to {to}")
+    by.require_administrator(to)
+
+
+def exported(
+    store: Store,
+    by: User,
+    patient: Patient,
+    file: str,
+    named: bool,
+    case: Target | None = None,
+    seen: int | None = None,
+) -> None:
+    """The patient goes on record if they are not, so that the trail can say whose report it was.
+
+    `case` is the saved revision that it came from, and `seen` the last erasure that the open case knows of.
+    """
     with store.transaction() as connection:
+        tombstones.require_seen(connection, seen)
         known = patients.find(store, connection, patient)
-        key = known.key if known else patients.key_of(store, connection, patient)
-        record(store, connection, by, "exported with identifiers" if named else "exported", key, file)
+        key = known.key if known else patients.key_of(store, connection, patient, case.id if case else None)
+        source = f"{case.id}, revision {case.revision}" if case else "not a saved case"
+        record(store, connection, by, "exported with identifiers" if named else "exported", key, f"{file} ({source})")
+
+
+def correct_patient(store: Store, by: User, patient: Patient, seen: PatientRecord | None = None) -> None:
+    """`patients.correct`, with its entry."""
+    with store.transaction() as connection:
+        corrected = patients.correct(store, connection, patient, seen)
+        record(store, connection, by, "corrected a patient's details", corrected.key)
 
 
 def trail(store: Store, by: User, most: int | None = None) -> list[dict[str, str]]:
     """Newest first."""
-    by.require_administrator("read the audit trail")
+    require_administrator(store, by, "read the audit trail")
     with store.reading() as connection:
-        known = connection.execute(sa.select(people.c.tag, people.c.sealed)).all()
-        rows = connection.scalars(sa.select(audit.c.sealed).order_by(audit.c.id.desc()).limit(most)).all()
-    labels = {key: patients.from_row(store, key, sealed).patient.label for key, sealed in known}
+        labels = {known.key: known.patient.label for known in patients.on_record(store, connection)}
+        rows = connection.execute(sa.select(audit).order_by(audit.c.id.desc()).limit(most)).all()
 
-    def label(key: str | None) -> str:
-        return labels.get(key, f"({key[:8]})") if key else ""
+    def entry(number: int, sealed: bytes) -> dict[str, str]:
+        try:
+            stored: dict[str, str] = store.unseal(sealed)
+        except Damaged:
+            return {"at": "", "by": "", "action": "damaged", "person": "", "what": f"audit entry {number}"}
+        key = stored["person"]
+        return stored | {"person": labels.get(key, f"({key[:8]})") if key else ""}
 
-    return [entry | {"person": label(entry["person"])} for entry in map(store.unseal, rows)]
+    return [entry(*row) for row in rows]

@@ -1,5 +1,6 @@
 """Saved cases. A save adds a revision, and no revision is ever overwritten."""
 
+import contextlib
 import secrets
 from dataclasses import dataclass
 
@@ -8,10 +9,13 @@ import sqlalchemy as sa
 from ..errors import EchoslideError
 from ..reports.report import moment
 from ..review.study import Study
-from . import audit, patients, upgrades
+from . import audit, patients, tombstones, upgrades
 from .documents import to_document
 from .images import ImageWrite, opened_images, sealed_images
+from .key import Damaged
 from .listings import Listing
+from .listings import Target as Target
+from .search import Query, find
 from .store import Store
 from .tables import cases, images, revisions
 from .users import User
@@ -23,14 +27,6 @@ class Conflict(EchoslideError):
     """Someone has saved or deleted the case since it was on screen."""
 
 
-@dataclass(frozen=True)
-class Target:
-    """What an action on a saved case names: the case, and the revision that was its latest on screen."""
-
-    id: str
-    revision: int
-
-
 @dataclass(frozen=True, eq=False)
 class Saved:
     listing: Listing  # of the revision that was opened
@@ -38,14 +34,16 @@ class Saved:
     target: Target
 
 
-def save(store: Store, case: Study, by: User, over: Target | None = None) -> Listing:
-    """As a new case, or as the revision after `over`."""
+def save(store: Store, case: Study, by: User, over: Target | None = None, seen: int | None = None) -> Listing:
+    """As a new case, or as the revision after `over`. `seen` is the last erasure that the open case knows of."""
     case_id, revision = (over.id, over.revision + 1) if over else (secrets.token_hex(6), 1)
     body, pictures = store.seal(to_document(case)), ImageWrite(store, images, case_id, case)
     with store.transaction() as connection:
-        created_by = _unchanged(store, connection, over).created_by if over else by.name
+        tombstones.require_seen(connection, seen)
+        earlier = _unchanged(store, connection, over) if over else None
+        created_by = earlier.created_by if earlier else by.name
         listing = Listing.of(case, case_id, revision, created_by, by.name)
-        person = patients.key_of(store, connection, case.patient)
+        person = patients.key_of(store, connection, case.patient, case_id)
         write = cases.update().where(cases.c.id == case_id) if over else cases.insert()
         connection.execute(write.values(id=case_id, person=person, revision=revision))
         head = store.seal(listing.to_document())
@@ -59,18 +57,15 @@ def save(store: Store, case: Study, by: User, over: Target | None = None) -> Lis
 
 
 def search(store: Store, words: str = "") -> list[Listing]:
-    """The latest revisions that hold every word, newest first. The rows are encrypted, so they are searched here."""
-    with store.reading() as connection:
-        rows = connection.scalars(sa.select(revisions.c.sealed_listing).select_from(_LATEST)).all()
-    found = (listing for row in rows if (listing := _listing(store, row)).holds_all(words))
-    return sorted(found, key=lambda listing: (listing.saved_at, listing.id), reverse=True)
+    """The latest revisions that hold every word, newest first."""
+    return find(store, Query(words)).listings
 
 
 def history(store: Store, case_id: str) -> list[Listing]:
-    """Each revision of a case, newest first."""
+    """Each revision of a case that can be read, newest first."""
     query = sa.select(revisions.c.sealed_listing).where(revisions.c.case == case_id).order_by(revisions.c.number.desc())
     with store.reading() as connection:
-        return [_listing(store, row) for row in connection.scalars(query)]
+        return [_listing(store, row) for row in connection.scalars(query) if store.key.opens(row)]
 
 
 def latest_revision(store: Store, case_id: str) -> int | None:
@@ -81,7 +76,7 @@ def latest_revision(store: Store, case_id: str) -> int | None:
 
 def reopen(store: Store, case_id: str, by: User, revision: int | None = None) -> Saved:
     """The latest revision, unless one is named."""
-    with store.transaction() as connection:
+    with store.reading() as connection:
         if (latest := _latest_number(connection, case_id)) is None:
             raise _gone()
         number = latest if revision is None else revision
@@ -89,17 +84,23 @@ def reopen(store: Store, case_id: str, by: User, revision: int | None = None) ->
         if not 0 < number <= latest or (row := connection.execute(sa.select(revisions).where(wanted)).first()) is None:
             raise EchoslideError(f"This case has no revision {number}. Its latest is {latest}.")
         sealed = sealed_images(connection, images, case_id)
-        audit.record(store, connection, by, "opened a case", row.person, f"{case_id}, revision {number}")
-    listing = _listing(store, row.sealed_listing)
-    case = upgrades.open_document(store.unseal(row.sealed), listing.to_document(), opened_images(store, sealed))
-    return Saved(listing, case, Target(case_id, latest))
+    audit.note(store, by, "opened a case", row.person, f"{case_id}, revision {number}")
+    try:
+        listing, document = _listing(store, row.sealed_listing), store.unseal(row.sealed)
+        pixels = opened_images(store, sealed)
+    except Damaged:
+        raise Damaged(f"Revision {number} of case {case_id}") from None
+    return Saved(listing, upgrades.open_document(document, listing.to_document(), pixels), Target(case_id, latest))
 
 
 def delete(store: Store, target: Target, by: User) -> None:
     """With all of its revisions, and only if it is still as it was on screen."""
+    with store.reading() as connection:
+        listing = _unchanged(store, connection, target)
+    if listing is None or listing.created_by != by.name:
+        audit.require_administrator(store, by, f"delete case {target.id}, which someone else made")
     with store.transaction() as connection:
-        if _unchanged(store, connection, target).created_by != by.name:
-            by.require_administrator("delete a case that someone else made")
+        _unchanged(store, connection, target)
         person = connection.scalar(sa.select(cases.c.person).where(cases.c.id == target.id))
         remove(connection, cases.c.id == target.id)
         audit.record(store, connection, by, "deleted a case", person, target.id)
@@ -125,12 +126,14 @@ def _gone() -> Conflict:
     return Conflict("There is no such case. It may have been deleted.")
 
 
-def _unchanged(store: Store, connection: sa.Connection, target: Target) -> Listing:
-    sealed = connection.scalar(
-        sa.select(revisions.c.sealed_listing).select_from(_LATEST).where(cases.c.id == target.id)
-    )
-    if sealed is None:
+def _unchanged(store: Store, connection: sa.Connection, target: Target) -> Listing | None:
+    """Its latest listing, unless that is damaged."""
+    if (number := _latest_number(connection, target.id)) is None:
         raise _gone()
-    if (latest := _listing(store, sealed)).revision != target.revision:
-        raise Conflict(f"{latest.saved_by} saved this case at {moment(latest.saved_at)} UTC, after you opened it.")
+    query, latest = sa.select(revisions.c.sealed_listing).select_from(_LATEST).where(cases.c.id == target.id), None
+    with contextlib.suppress(Damaged):
+        latest = _listing(store, connection.scalar(query) or b"")
+    if number != target.revision:
+        who = f"{latest.saved_by} saved this case at {moment(latest.saved_at)} UTC" if latest else "This case was saved"
+        raise Conflict(f"{who}, after you opened it.")
     return latest

@@ -1,7 +1,7 @@
 """A case as one JSON document, with its pixels kept beside it by digest."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -98,22 +98,42 @@ def _require_whole(case: Study) -> None:
             raise Unreadable(f"what the models proposed for picture {picture.number} is missing")
 
 
-def without_earlier_names(document: Document, erased: Sequence[Patient]) -> Document:
-    """With a blank wherever its log names one of these people, in whole or in part. Its own patient stays."""
+def named_by_scans(document: Document) -> tuple[Patient, ...]:
+    """Whom its DICOM files name. Format 0001 kept their headers at a depth that differs by tool."""
+
+    def headers(value: Any) -> Iterator[Patient]:
+        if isinstance(value, dict) and isinstance(value.get("dicom"), dict):
+            yield Patient.from_dicom(value["dicom"])
+        elif isinstance(value, dict | list):
+            for part in value.values() if isinstance(value, dict) else value:
+                yield from headers(part)
+
+    return tuple(headers(document.get("pictures", document)))
+
+
+def without_earlier_names(document: Document, erased: Callable[[Patient], bool]) -> Document:
+    """The very same document, if its log names nobody who is erased."""
     if document.get("version") != VERSION:  # format 0001 did not log the patient
         return document
-    typed = replay([_decision(stored) for stored in document["decisions"]]).standing
+    decisions = tuple(_decision(stored) for stored in document["decisions"])
+    if (cleaned := blanked(decisions, erased)) == decisions:
+        return document
+    return document | {"decisions": [_decision_document(decision) for decision in cleaned]}
+
+
+def blanked(decisions: Sequence[Decision], erased: Callable[[Patient], bool]) -> tuple[Decision, ...]:
+    """With a blank wherever they name someone who is erased. The case's own patient stays."""
+    typed = replay(decisions).standing
     own = [edit.patient for decision in typed for edit in decision.edits if isinstance(edit, common.SetPatient)][-1:]
 
-    def cleaned(edit: Document) -> Document:
-        if edit["kind"] != common.SetPatient.__name__:
-            return edit
-        patient = decode(edit["patient"], Patient)
-        gone = patient not in own and any(patient.may_be(person) for person in erased)
-        return edit | {"patient": encode(Patient())} if gone else edit
+    def gone(edit: common.Edit) -> bool:
+        return isinstance(edit, common.SetPatient) and edit.patient not in own and erased(edit.patient)
 
-    decisions = [stored | {"edits": [cleaned(edit) for edit in stored["edits"]]} for stored in document["decisions"]]
-    return document | {"decisions": decisions}
+    def cleaned(decision: Decision) -> Decision:
+        edits = tuple(common.SetPatient(Patient()) if gone(edit) else edit for edit in decision.edits)
+        return replace(decision, edits=edits)
+
+    return tuple(cleaned(decision) if any(map(gone, decision.edits)) else decision for decision in decisions)
 
 
 def _once(work: Callable[[Any], Document], value: Any) -> Document:

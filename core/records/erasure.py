@@ -1,50 +1,139 @@
 """Erasing all that is held on one person."""
 
+import contextlib
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
 import sqlalchemy as sa
 
-from ..review.patient import Patient, tidy
-from . import audit, cases, documents, drafts, patients, tables
+from ..errors import EchoslideError
+from ..review.patient import Patient
+from . import audit, cases, documents, drafts, inventory, patients, tables, tombstones
+from .inventory import Inventory, Person
+from .key import Damaged
 from .store import Store
+from .tombstones import Tombstone
 from .users import User
 
 
-def forget(store: Store, person: Patient | str, by: User) -> dict[str, int]:
+@dataclass(frozen=True)
+class Lookalike:
+    """Someone else in the records, who may be the person to be erased."""
+
+    person: Person
+    why: str
+    likely: bool  # unless an id or a birth date says otherwise
+
+    def __str__(self) -> str:
+        return f"{self.person.patient.label} ({self.why})"
+
+
+class Undecided(EchoslideError):
+    def __init__(self, lookalikes: Sequence[Lookalike]) -> None:
+        super().__init__(f"Nothing was erased, since these may be the same person: {'; '.join(map(str, lookalikes))}.")
+
+
+def everyone(store: Store, by: User) -> list[Person]:
+    """Who can be erased."""
+    audit.require_administrator(store, by, "erase a person")
+    with store.reading() as connection:
+        return inventory.people(store, connection)
+
+
+def lookalikes(store: Store, patient: Patient, by: User) -> list[Lookalike]:
+    audit.require_administrator(store, by, "erase a person")
+    with store.reading() as connection:
+        held = Inventory(store, connection)
+        return _lookalikes(held, _meant(held, patient))
+
+
+def forget(store: Store, who: Patient | str, by: User, also: bool | Mapping[str, bool] | None = None) -> dict[str, int]:
     """With their templates, drafts, images and every revision of their cases. Gives how many of each that was.
 
-    Text is an id or a name, as a command gives it.
+    Text is an id or a name, as a command gives it. `also` says whether their lookalikes go too: all, none, or each by
+    its handle. If it leaves one open, nothing is erased.
     """
-    by.require_administrator("erase a person")
+    audit.require_administrator(store, by, "erase a person")
     with store.erasing() as connection:
-        if isinstance(person, str):
-            record = patients.called(store, connection, person)
-            spellings = [record.patient] if record else [Patient(name=tidy(person)), Patient(id=tidy(person))]
-        else:
-            record, spellings = patients.find(store, connection, person), [person]
-        unsaved = sum(drafts.remove_those_of(store, connection, patient) for patient in spellings)
-        if not (record or unsaved):
-            raise patients.unknown()
-        scans, saved = _remove_filed(connection, record.key) if record else (0, 0)
+        held = Inventory(store, connection)
+        person = _meant(held, who)
+        erased = [person, *_chosen(_lookalikes(held, person), also)]
+        keys = [each.key for each in erased if each.key]
+        tombstone, saved, unsaved = _sweep(store, held, erased, keys)
+        if not (keys or saved or unsaved):
+            raise patients.Unknown
+        counts = {
+            "scans_erased": connection.execute(
+                tables.templates.delete().where(tables.templates.c.person.in_(keys))
+            ).rowcount,
+            "cases_erased": cases.remove(connection, tables.cases.c.id.in_(saved)),
+            "drafts_erased": drafts.remove(connection, tables.drafts.c.id.in_(unsaved)),
+        }
+        # Earlier revisions of a case that has since been moved to someone else.
+        connection.execute(tables.revisions.delete().where(tables.revisions.c.person.in_(keys)))
+        connection.execute(tables.people.delete().where(tables.people.c.tag.in_(keys)))
+        connection.execute(tables.state.update().values(changes=tables.state.c.changes + 1))
         for table in (tables.revisions, tables.drafts):
-            _remove_from_logs(store, connection, table, spellings)
-        audit.record(store, connection, by, "erased a person", record.key if record else None)
-    return {"scans_erased": scans, "cases_erased": saved, "drafts_erased": unsaved}
+            _remove_from_logs(store, connection, table, tombstone)
+        tombstones.remove_expired(connection)
+        tombstones.lay(store, connection, tombstone)
+        for each in erased:
+            audit.record(store, connection, by, "erased a person", each.key)
+    return counts
 
 
-def _remove_filed(connection: sa.Connection, key: str) -> tuple[int, int]:
-    """Gives the numbers of enrolled scans and of cases."""
-    scans = connection.execute(tables.templates.delete().where(tables.templates.c.person == key)).rowcount
-    saved = cases.remove(connection, tables.cases.c.person == key)
-    # Earlier revisions of a case that has since been moved to someone else.
-    connection.execute(tables.revisions.delete().where(tables.revisions.c.person == key))
-    connection.execute(tables.people.delete().where(tables.people.c.tag == key))
-    connection.execute(tables.state.update().values(changes=tables.state.c.changes + 1))
-    return scans, saved
+def _meant(held: Inventory, who: Patient | str) -> Person:
+    if isinstance(who, Patient):
+        same = [person for person in held.people if person.patient.is_same(who)]
+        return same[0] if same else Person(who)
+    # A draft may hold her name with the id not yet typed, and that must not make her name ambiguous.
+    for group in ([person for person in held.people if person.key], held.people):
+        if found := patients.one_called(who, [person.patient for person in group]):
+            return next(person for person in group if person.patient is found)
+    raise patients.Unknown
 
 
-def _remove_from_logs(store: Store, connection: sa.Connection, table: sa.Table, erased: list[Patient]) -> None:
+def _lookalikes(held: Inventory, person: Person) -> list[Lookalike]:
+    pictures, found = held.pictures(), []
+    for other in held.people:
+        if other.handle == person.handle:
+            continue
+        likely = not other.patient.told_apart_from(person.patient)
+        where = "" if other.key else ", only in drafts"
+        if other.patient.resembles(person.patient):
+            found.append(Lookalike(other, f"a like name{where}", likely))
+        elif pictures[other.handle] & pictures[person.handle]:
+            found.append(Lookalike(other, f"the same picture{where}", likely))
+    return found
+
+
+def _chosen(found: list[Lookalike], also: bool | Mapping[str, bool] | None) -> list[Person]:
+    answers = {each.person.handle: also for each in found} if isinstance(also, bool) else also or {}
+    if undecided := [each for each in found if each.person.handle not in answers]:
+        raise Undecided(undecided)
+    return [each.person for each in found if answers[each.person.handle]]
+
+
+def _sweep(
+    store: Store, held: Inventory, erased: list[Person], keys: list[str]
+) -> tuple[Tombstone, set[str], set[str]]:
+    """Their tombstone, and the ids of the cases and of the drafts that it takes."""
+    pictures, saved = held.pictures(), held.cases_of(keys)
+    spellings = [patient for person in erased for patient in held.spellings(person)]
+    tombstone = Tombstone.of(store.key, spellings, [], (tag for person in erased for tag in pictures[person.handle]))
+    saved |= {case_id for case_id, traces in held.unnamed_cases().items() if tombstone.takes(store.key, traces)}
+    tombstone = replace(tombstone, ids=frozenset(saved))
+    unsaved = {draft_id for draft_id, traces in held.drafts().items() if tombstone.takes(store.key, traces)}
+    return replace(tombstone, ids=frozenset(saved | unsaved)), saved, unsaved
+
+
+def _remove_from_logs(store: Store, connection: sa.Connection, table: sa.Table, tombstone: Tombstone) -> None:
     """From other people's cases on which the name was once typed. Their findings and signatures are not touched."""
+    erased = functools.partial(tombstone.is_named_by, store.key)
     for key in connection.execute(sa.select(*table.primary_key)).all():
         row = sa.tuple_(*table.primary_key) == tuple(key)
-        document = store.unseal(connection.execute(sa.select(table.c.sealed).where(row)).scalar_one())
-        if (cleaned := documents.without_earlier_names(document, erased)) != document:
-            connection.execute(table.update().where(row).values(sealed=store.seal(cleaned)))
+        with contextlib.suppress(Damaged):
+            document = store.unseal(connection.execute(sa.select(table.c.sealed).where(row)).scalar_one())
+            if (cleaned := documents.without_earlier_names(document, erased)) is not document:
+                connection.execute(table.update().where(row).values(sealed=store.seal(cleaned)))

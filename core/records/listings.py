@@ -12,6 +12,14 @@ from .documents import VERSION, Document
 
 
 @dataclass(frozen=True)
+class Target:
+    """What an action on a saved case names: the case, and the revision that was its latest on screen."""
+
+    id: str
+    revision: int
+
+
+@dataclass(frozen=True)
 class Listing:
     id: str
     revision: int  # from 1; of a draft, how often it has been written
@@ -50,8 +58,3 @@ class Listing:
 
     def to_document(self) -> Document:
         return {"version": VERSION, **codec.encode(self)}
-
-    def holds_all(self, words: str) -> bool:
-        parts = [self.id, self.tool, self.patient.label, self.note, *self.files, self.summary.headline]
-        text = " ".join([*parts, self.saved_by, self.saved_at]).casefold()
-        return all(word in text for word in words.casefold().split())

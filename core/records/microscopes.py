@@ -8,9 +8,10 @@ from .tables import microscopes
 
 
 def calibrations(store: Store) -> dict[str, float]:
-    """µm per pixel, by name."""
+    """µm per pixel, by name. A damaged one is left out, and calibrating again replaces it."""
     with store.reading() as connection:
-        return dict(sorted(map(store.unseal, connection.scalars(sa.select(microscopes.c.sealed)))))
+        rows = connection.scalars(sa.select(microscopes.c.sealed)).all()
+    return dict(sorted(store.unseal(row) for row in rows if store.key.opens(row)))
 
 
 def calibrate(store: Store, name: str, um_per_px: float) -> None:

@@ -1,22 +1,25 @@
 """A case that someone is working on: each change is kept as a draft, and long work goes on beside it."""
 
+import functools
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, Literal, TypeVar
 
 from ..errors import EchoslideError
 from ..review.decisions import replay
 from ..review.study import Study
-from . import cases, drafts
+from . import audit, cases, documents, drafts, tombstones
 from .cases import Target
 from .drafts import Origin
 from .store import Store
+from .tombstones import Behind, Tombstone, Traces
 from .users import User
 
 AnyStudy = TypeVar("AnyStudy", bound=Study)
+_Written = TypeVar("_Written")
 SaveState = Literal["new", "saved", "changed", "superseded", "deleted"]
 
 # Python waits for these threads as it exits, so a draft that is due is written even then.
@@ -33,8 +36,16 @@ class OpenCase(Generic[AnyStudy]):
     """Safe to use from several threads. A change is a function of the case, applied to whatever it is by then."""
 
     def __init__(
-        self, store: Store, owner: User, case: AnyStudy, origin: Origin | None = None, draft: Target | None = None
+        self,
+        store: Store,
+        owner: User,
+        case: AnyStudy,
+        origin: Origin | None = None,
+        draft: Target | None = None,
+        erasures_seen: int | None = None,
     ) -> None:
+        """`erasures_seen` is the number of the last erasure from before the case was read."""
+        self._erasures_seen = tombstones.latest(store) if erasures_seen is None else erasures_seen
         self.store, self.owner, self.case, self.origin = store, owner, case, origin
         self.draft = draft or Target(drafts.new_id(), 0)
         self.draft_error: str | None = None
@@ -46,14 +57,16 @@ class OpenCase(Generic[AnyStudy]):
 
     @classmethod
     def of_saved(cls, store: Store, owner: User, case_id: str, revision: int | None = None) -> "OpenCase[Any]":
+        seen = tombstones.latest(store)
         saved = cases.reopen(store, case_id, owner, revision)
         origin = Origin(saved.target, saved.listing.revision, len(saved.case.decisions))
-        return OpenCase(store, owner, saved.case, origin)
+        return OpenCase(store, owner, saved.case, origin, None, seen)
 
     @classmethod
     def of_draft(cls, store: Store, owner: User, draft_id: str) -> "OpenCase[Any]":
+        seen = tombstones.latest(store)
         draft, case = drafts.reopen(store, draft_id, owner)
-        return OpenCase(store, owner, case, draft.origin, Target(draft_id, draft.listing.revision))
+        return OpenCase(store, owner, case, draft.origin, Target(draft_id, draft.listing.revision), seen)
 
     def change(self, change: Callable[[AnyStudy], AnyStudy]) -> None:
         with self._changing:
@@ -115,13 +128,14 @@ class OpenCase(Generic[AnyStudy]):
     def save(self, as_new: bool = False) -> None:
         """Add a revision, unless the latest is this already. The draft is then no longer needed."""
         with self._writing:
+            self._take_in_erasures()
             self._require_open()
-            case, over = self.case, None if as_new or self.origin is None else self.origin.target
-            if not case.pictures:
+            over = None if as_new or self.origin is None else self.origin.target
+            if not self.case.pictures:
                 raise EchoslideError("There is nothing to save. Add a picture first.")
             if over and self.origin and self.origin.revision == over.revision and self.save_state() == "saved":
                 return
-            listing = cases.save(self.store, case, self.owner, over)
+            case, listing = self._write(lambda case, seen: cases.save(self.store, case, self.owner, over, seen))
             self.origin = Origin(Target(listing.id, listing.revision), listing.revision, len(case.decisions))
             self._drop_draft()
             self._written = case
@@ -135,12 +149,14 @@ class OpenCase(Generic[AnyStudy]):
                 return
             try:
                 if _differs(case, self.origin):
-                    self.draft = drafts.write(self.store, case, self.owner, self.origin, self.draft)
+                    case, self.draft = self._write(
+                        lambda case, seen: drafts.write(self.store, case, self.owner, self.origin, self.draft, seen)
+                    )
                 else:
                     self._drop_draft()
                 self._written, self.draft_error = case, None
             except EchoslideError as error:
-                self.draft_error = str(error)
+                self.draft_error = None if self.closed else str(error)
             except Exception as error:  # on a writer's thread nobody else would ever see it
                 logging.getLogger(__name__).exception("A draft could not be written")
                 self.draft_error = f"An unexpected fault ({type(error).__name__}) stopped it."
@@ -158,6 +174,57 @@ class OpenCase(Generic[AnyStudy]):
             self.closed = True
         self.cancel()
 
+    def note_export(self, by: User, file: str, named: bool) -> None:
+        """Before a file that was just made of this case is handed over. It refuses if that names someone erased."""
+        with self._writing:
+            self._require_open()
+            source = Target(self.origin.target.id, self.origin.revision) if self.origin else None
+            what = f"{file} with unsaved changes" if source and self.unsaved else file
+            audit.exported(self.store, by, self.case.patient, what, named, source, self._erasures_seen)
+
+    def catch_up(self, latest: int | None = None) -> None:
+        """With erasures made anywhere: an erased person's case closes, and any other loses their name from its log.
+
+        `latest` is the number of the last erasure, if the caller has just asked for it.
+        """
+        if (tombstones.latest(self.store) if latest is None else latest) > self._erasures_seen:
+            with self._writing:
+                self._take_in_erasures()
+
+    def _write(self, write: Callable[[AnyStudy, int], _Written]) -> tuple[AnyStudy, _Written]:
+        """Gives the case that was written too. The write refuses, in its own transaction, if it missed an erasure."""
+        while True:
+            self._require_open()
+            case = self.case
+            try:
+                return case, write(case, self._erasures_seen)
+            except Behind:
+                self._take_in_erasures()
+
+    def _take_in_erasures(self) -> None:
+        for number, tombstone in tombstones.since(self.store, self._erasures_seen).items():
+            with self._changing:
+                self._take_in(tombstone)
+            self._erasures_seen = number
+            if self.closed:
+                self.cancel()
+                if tombstone:  # its draft may be from just before her name was typed
+                    self._drop_draft()
+                return
+
+    def _take_in(self, tombstone: Tombstone | None) -> None:
+        """One that has expired may have been about anyone."""
+        key, case = self.store.key, self.case
+        ids = [self.draft.id, self.origin.target.id] if self.origin else [self.draft.id]
+        if tombstone is None or tombstone.takes(key, Traces.of(key, case, ids)):
+            self.closed = True
+            return
+        decisions = documents.blanked(case.decisions, functools.partial(tombstone.is_named_by, key))
+        if decisions != case.decisions:
+            self.case = replace(case, decisions=decisions)
+            if self._written is case:
+                self._written = self.case
+
     def _drop_draft(self) -> None:
         if self.draft.revision:
             drafts.discard_if_unchanged(self.store, self.draft, self.owner)
@@ -166,6 +233,13 @@ class OpenCase(Generic[AnyStudy]):
     def _require_open(self) -> None:
         if self.closed:
             raise EchoslideError("This case has been discarded or erased.")
+
+
+def catch_up(opened: Iterable[OpenCase[Any]]) -> None:
+    """All of them, with one question to the records."""
+    latest = functools.cache(tombstones.latest)
+    for each in opened:
+        each.catch_up(latest(each.store))
 
 
 def _differs(case: Study, origin: Origin | None) -> bool:

@@ -1,15 +1,24 @@
 """The patients on record. Cases, enrolments and the audit trail refer to each by a key that never changes."""
 
+import contextlib
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from ..errors import EchoslideError
-from ..review.patient import Patient, tidy
+from ..review.patient import Patient, name_in_any_order, tidy
 from . import codec
+from .key import Damaged
+from .listings import Listing
 from .store import Store
-from .tables import people, state
+from .tables import people, revisions, state
+
+
+class Unknown(EchoslideError):
+    def __init__(self) -> None:
+        super().__init__("Nobody is enrolled or on record under that name. Check it against the list of people.")
 
 
 @dataclass(frozen=True)
@@ -19,41 +28,61 @@ class PatientRecord:
 
 
 def from_row(store: Store, key: str, sealed: bytes) -> PatientRecord:
-    stored = store.unseal(sealed)
+    """A damaged one is given a name that says so, under which it can be corrected or erased."""
+    try:
+        stored = store.unseal(sealed)
+    except Damaged:
+        stored = f"Damaged patient record {key[:8]}"
     # Format 0001 kept one line of text, which is taken as the name.
     return PatientRecord(key, Patient(stored) if isinstance(stored, str) else codec.decode(stored, Patient))
 
 
+def on_record(store: Store, connection: sa.Connection) -> list[PatientRecord]:
+    return sorted(_where(store, connection, sa.true()), key=lambda record: record.patient.label.casefold())
+
+
 def everyone(store: Store) -> list[PatientRecord]:
     with store.reading() as connection:
-        return sorted(_where(store, connection, sa.true()), key=lambda record: record.patient.label.casefold())
+        return on_record(store, connection)
 
 
 def find(store: Store, connection: sa.Connection, patient: Patient) -> PatientRecord | None:
     """The record of this very person."""
     if not patient.named:
         return None
-    column, text = (people.c.id_tag, patient.id) if patient.id else (people.c.name_tag, patient.name)
-    found = _where(store, connection, column == _tag(store, text))
+    found = _by_tags(store, connection, "" if patient.id else patient.name, patient.id)
     return next((record for record in found if record.patient.is_same(patient)), None)
 
 
+def record_of(store: Store, patient: Patient) -> PatientRecord:
+    with store.reading() as connection:
+        if (record := find(store, connection, patient)) is None:
+            raise Unknown
+    return record
+
+
 def alike(store: Store, patient: Patient) -> list[Patient]:
-    """Those on record with this id or this name, whom a user may have meant."""
+    """Those on record with this id, or with this name in any spelling, whom a user may have meant."""
     with store.reading() as connection:
         return [record.patient for record in _by_tags(store, connection, patient.name, patient.id)]
 
 
-def called(store: Store, connection: sa.Connection, text: str) -> PatientRecord | None:
-    """The one person whom a command means by an id, a name, or a whole label as the lists give it."""
-    if not (text := tidy(text)):
+def called(store: Store, connection: sa.Connection, text: str) -> Patient | None:
+    """The one person on record whom a command means."""
+    text = tidy(text)
+    is_label = text.startswith("ID ") or ", ID " in text or ", born " in text
+    found = on_record(store, connection) if is_label else _by_tags(store, connection, text, text)
+    return one_called(text, [record.patient for record in found])
+
+
+def one_called(text: str, among: Sequence[Patient]) -> Patient | None:
+    """By an id, a name, or a whole label as the lists give it."""
+    if not (text := tidy(text).casefold()):
         raise EchoslideError("Give the person's name or number.")
-    found = _by_tags(store, connection, text, text)
-    if not found and (text.startswith("ID ") or ", ID " in text or ", born " in text):
-        found = _where(store, connection, sa.true())
-        return next((record for record in found if record.patient.label.casefold() == text.casefold()), None)
+    found = [patient for patient in among if text in (patient.id.casefold(), patient.name.casefold())]
+    found = found or [patient for patient in among if text == patient.label.casefold()]
     if len(found) > 1:
-        labels = "; ".join(record.patient.label for record in found)
+        labels = "; ".join(patient.label for patient in found)
         raise EchoslideError(f"{len(found)} people on record answer to that: {labels}. Give the id, or use the app.")
     return found[0] if found else None
 
@@ -72,20 +101,36 @@ def enter(store: Store, connection: sa.Connection, patient: Patient) -> PatientR
     return record if fuller == known else _rewrite(store, connection, record.key, fuller)
 
 
-def key_of(store: Store, connection: sa.Connection, patient: Patient) -> str | None:
-    """For filing something under them. None for a case that names nobody."""
-    return enter(store, connection, patient).key if patient.named else None
+def key_of(store: Store, connection: sa.Connection, patient: Patient, case_id: str | None = None) -> str | None:
+    """For filing something under them. None for a case that names nobody.
+
+    A saved case stays with its person when their record is corrected, though it still has the old spelling.
+    """
+    if not patient.named:
+        return None
+    if case_id and not find(store, connection, patient):
+        query = sa.select(revisions.c.person, revisions.c.sealed_listing).where(revisions.c.case == case_id)
+        for row in connection.execute(query.order_by(revisions.c.number.desc())).all():
+            with contextlib.suppress(Damaged):
+                if row.person and Listing.from_document(store.unseal(row.sealed_listing)).patient == patient:
+                    return str(row.person)
+    return enter(store, connection, patient).key
 
 
-def correct(store: Store, connection: sa.Connection, patient: Patient) -> PatientRecord:
-    """Put these details in place of those on record under the same id."""
-    if (record := find(store, connection, patient)) is None:
-        raise unknown()
+def correct(
+    store: Store, connection: sa.Connection, patient: Patient, seen: PatientRecord | None = None
+) -> PatientRecord:
+    """Put these details in place of the record that was on screen, or else of the one under the same id."""
+    if not patient.named:
+        raise EchoslideError("A patient needs a name or an id.")
+    holder = find(store, connection, patient)
+    if (record := seen or holder) is None:
+        raise Unknown
+    if _where(store, connection, people.c.tag == record.key) != [record]:
+        raise EchoslideError("That record has been changed or erased since it was shown, so nothing was done.")
+    if holder and holder.key != record.key:
+        raise EchoslideError(f"Those details are on record for someone else: {holder.patient.label}.")
     return _rewrite(store, connection, record.key, patient)
-
-
-def unknown() -> EchoslideError:
-    return EchoslideError("Nobody is enrolled or on record under that name. Check it against the list of people.")
 
 
 def _rewrite(store: Store, connection: sa.Connection, key: str, patient: Patient) -> PatientRecord:
@@ -94,22 +139,25 @@ def _rewrite(store: Store, connection: sa.Connection, key: str, patient: Patient
     return PatientRecord(key, patient)
 
 
-def _tag(store: Store, text: str) -> str:
-    return store.key.tag(text.casefold())
+def _name_tag(store: Store, name: str) -> str:
+    return store.key.tag(name_in_any_order(name))
+
+
+def _id_tag(store: Store, number: str) -> str:
+    return store.key.tag(number.casefold())
 
 
 def _columns(store: Store, patient: Patient) -> dict[str, object]:
     return {
-        "name_tag": _tag(store, patient.name) if patient.name else None,
-        "id_tag": _tag(store, patient.id) if patient.id else None,
+        "name_tag": _name_tag(store, patient.name) if patient.name else None,
+        "id_tag": _id_tag(store, patient.id) if patient.id else None,
         "sealed": store.seal(codec.encode(patient)),
     }
 
 
 def _by_tags(store: Store, connection: sa.Connection, name: str, number: str) -> list[PatientRecord]:
-    return _where(
-        store, connection, (people.c.name_tag == _tag(store, name)) | (people.c.id_tag == _tag(store, number))
-    )
+    either = (people.c.name_tag == _name_tag(store, name)) | (people.c.id_tag == _id_tag(store, number))
+    return _where(store, connection, either)
 
 
 def _where(store: Store, connection: sa.Connection, condition: sa.ColumnElement[bool]) -> list[PatientRecord]:

@@ -49,6 +49,8 @@ class Store:
                 self.key = find_key(False)
                 if self._key_fits(connection):
                     return
+                if not any_key_if_empty:
+                    raise WrongKey
         with self.transaction() as connection:
             revision = _revision(connection)
             self.key = find_key(not revision)

@@ -24,8 +24,9 @@ def _tag(store: Store, survey: Survey) -> str:
 def recall(store: Store, survey: Survey) -> None:
     with store.transaction() as connection:
         connection.execute(blocks.delete().where(blocks.c.day < _today() - KEPT_DAYS))
+    with store.reading() as connection:
         rows = connection.scalars(sa.select(blocks.c.sealed).where(blocks.c.survey == _tag(store, survey))).all()
-    survey.done.update(codec.decode(store.unseal(row), tuple[Block, Examined]) for row in rows)
+    survey.done.update(codec.decode(store.unseal(row), tuple[Block, Examined]) for row in rows if store.key.opens(row))
 
 
 def remember(store: Store, slide: Slide, region: Slide) -> None:
@@ -38,7 +39,7 @@ def last_region(store: Store, slide: Slide) -> Slide | None:
         sa.select(blocks.c.sealed).where(blocks.c.survey == store.key.tag(slide.digest)).order_by(blocks.c.id.desc())
     )
     with store.reading() as connection:
-        if not (sealed := connection.scalar(query)):
+        if not (sealed := connection.scalar(query)) or not store.key.opens(sealed):
             return None
     box, scale = codec.decode(store.unseal(sealed), tuple[Box, Scale])
     return slide.within(box).scaled(scale)

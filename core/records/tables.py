@@ -18,7 +18,7 @@ people = Table(
     metadata,
     Column("tag", String(64), primary_key=True),  # the patient's key, which outlasts any change of their details
     Column("sealed", LargeBinary, nullable=False),  # JSON: a `Patient`
-    Column("name_tag", String(64), index=True),
+    Column("name_tag", String(64), index=True),  # of the name, folded and in any order
     Column("id_tag", String(64), index=True),
 )
 
@@ -98,6 +98,15 @@ sign_ins = Table(
     Column("tag", String(64), primary_key=True),
     Column("ended", Boolean, nullable=False),
     Column("expires", BigInteger, nullable=False),  # seconds since 1970
+)
+
+# One for each erasure, for the cases that were open at the time. Backups leave them out.
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("laid", BigInteger, nullable=False),  # seconds since 1970
+    Column("sealed", LargeBinary),  # JSON: a `Tombstone`, until it expires
 )
 
 # Work that can be done again, and so is left out of backups.

@@ -1,8 +1,9 @@
 """Whom a case is about."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from ..errors import EchoslideError
@@ -10,6 +11,13 @@ from .typed import parse_date
 
 LONGEST_NAME = 120
 _JOINERS = dict.fromkeys(map(ord, "\u200c\u200d"))  # part of the spelling in Persian and in Indic scripts
+_LEFT_OUT = _JOINERS | dict.fromkeys(map(ord, "'`\u00b4\u2018\u2019\u02bb\u02bc"))  # apostrophes
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+# Unicode does not count these as a letter with an accent.
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+)
+_NOT_A_LETTER = re.compile(r"[^\w ]|_")
 
 
 @dataclass(frozen=True)
@@ -46,16 +54,28 @@ class Patient:
         pairs = zip(self._comparable(), other._comparable(), strict=True)
         return any(mine and theirs and mine != theirs for mine, theirs in pairs)
 
-    def is_same(self, other: "Patient") -> bool:
-        """An id decides. Without one, it takes the same name and the same birth date."""
-        if self.id or other.id:
-            return self.id.casefold() == other.id.casefold()
-        return self.named and self._comparable() == other._comparable()
+    @property
+    def identity(self) -> str:
+        """Equal for the same person. An id decides. Without one, it takes the same name and the same birth date."""
+        return f"id {self.id.casefold()}" if self.id else f"born {self.birth_date} {self.name.casefold()}"
 
-    def may_be(self, other: "Patient") -> bool:
-        """Whether the two share a name or an id, as they do while one is typed over with the other."""
-        pairs = ((self.name, other.name), (self.id, other.id))
-        return any(mine and mine.casefold() == theirs.casefold() for mine, theirs in pairs)
+    def is_same(self, other: "Patient") -> bool:
+        return self.named and self.identity == other.identity
+
+    @property
+    def naming_parts(self) -> list[str]:
+        """Two patients share one of these while one is being typed over with the other."""
+        parts = (("name", name_in_any_order(self.name)), ("id", self.id.casefold()))
+        return [f"{kind} {text}" for kind, text in parts if text]
+
+    def told_apart_from(self, other: "Patient") -> bool:
+        """By an id or a birth date that both give."""
+        return replace(self, name="").contradicts(other)
+
+    def resembles(self, other: "Patient") -> bool:
+        """Whether the two may be one person under two spellings. Only a user can say that they are."""
+        alike = bool(self.name) and name_in_any_order(self.name) == name_in_any_order(other.name)
+        return alike and not self.told_apart_from(other)
 
     def _comparable(self) -> tuple[str, str, date | None]:
         return self.name.casefold(), self.id.casefold(), self.birth_date
@@ -67,6 +87,20 @@ def tidy(text: str) -> str:
     if len(text) > LONGEST_NAME or not text.translate(_JOINERS).isprintable():
         raise EchoslideError(f"A name or number can have up to {LONGEST_NAME} printable characters.")
     return text
+
+
+def folded(text: str) -> str:
+    """Without capitals, accents or apostrophes. Other punctuation parts the words."""
+
+    def spaced(sign: re.Match[str]) -> str:
+        return sign[0] if unicodedata.category(sign[0]).startswith("M") else " "  # M is for vowel signs
+
+    text = unicodedata.normalize("NFKD", text.translate(_LEFT_OUT)).casefold()
+    return " ".join(_NOT_A_LETTER.sub(spaced, text.translate(_ACCENTS).translate(_PLAIN_LETTERS)).split())
+
+
+def name_in_any_order(name: str) -> str:
+    return " ".join(sorted(folded(name).split())) or name
 
 
 def dicom_date(text: str) -> date | None:

@@ -12,7 +12,7 @@ from ..server import records
 from ..server.access import user
 from ..viewer import pictures
 from ..workbench.bench import Bench
-from ..workbench.text import plain
+from ..workbench.text import errors_shown, plain
 from . import people
 
 _MATCHERS: dict[Matcher, str] = {
@@ -81,7 +81,7 @@ def _result(registry: Registry, scan: LobeScan, search: Search) -> None:
     with columns[0]:
         pictures.show(scan.captured()[0].pixels, "This scan")
     for rank, (column, candidate) in enumerate(zip(columns[1:], search.candidates, strict=False), 1):
-        with column:
+        with column, errors_shown():
             lobe = registry.lobe(candidate.person, candidate.digest)
             pictures.show(lobe.pixels, f"{rank}. {candidate.person}, score {candidate.score:.1f}")
     if search.threshold is not None:

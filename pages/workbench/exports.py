@@ -7,12 +7,10 @@ import streamlit as st
 from starlette.responses import Response
 
 from ...core.errors import EchoslideError
-from ...core.records import audit
+from ...core.records.open_case import OpenCase
 from ...core.reports.export import EXPORTS, File, export, formats
 from ...core.reports.report import Chart
 from ...core.reports.tools import report_of
-from ...core.review.study import Study
-from ..server import records
 from ..server.access import user
 from ..viewer import pictures
 from . import actions, inputs
@@ -56,12 +54,12 @@ def deliver(bench: Bench[Any]) -> None:
     if bench.wanted_export:
         with errors_shown():
             file = export(report_of(bench.case), Chart.of(bench.case), bench.wanted_export, bench.identifiers)
-            hand_over(file, [bench.case], bench.identifiers)
+            hand_over(file, [bench.opened], bench.identifiers)
         bench.wanted_export = None
 
 
-def hand_over(file: File, cases: Sequence[Study], named: bool) -> None:
-    """The audit trail gets an entry for each patient in it."""
-    for patient in dict.fromkeys(case.patient for case in cases):
-        audit.exported(records.store(), user(), patient, file.name, named)
+def hand_over(file: File, cases: Sequence[OpenCase[Any]], named: bool) -> None:
+    """The audit trail gets an entry for each case in it. If someone was erased while it was made, it is refused."""
+    for opened in cases:
+        opened.note_export(user(), file.name, named)
     pictures.download(file.name, lambda: Response(file.content, media_type="application/octet-stream"))

@@ -80,20 +80,17 @@ def _on_record(bench: Bench[Any], patient: Patient) -> None:
     """Offer those on record whom she may mean, so that one person does not become two."""
     known = patients.alike(bench.opened.store, patient)
     same = next((other for other in known if other.is_same(patient)), None)
-    if same and same.contradicts(patient):
-        st.warning(plain(f"That ID is on record as {same.label}. The case cannot be saved until the two agree."))
+    if same and (same.contradicts(patient) or (same.name and patient.name and same.name != patient.name)):
+        if same.contradicts(patient):
+            st.warning(plain(f"That ID is on record as {same.label}. The case cannot be saved until the two agree."))
+        else:
+            st.info(plain(f"This patient is on record as {same.label}."))
+        correct = actions.on_press(audit.correct_patient, bench.opened.store, bench.opened.owner, patient)
         with st.container(horizontal=True):
             st.button("Use the record's details", on_click=actions.on_press(bench.decide, SetPatient(same)))
-            st.button("Correct the record", on_click=actions.on_press(_correct_record, bench, patient))
+            st.button("Correct the record", on_click=correct)
     elif not patient.id:
         for other in known:
-            if other is not same and not other.contradicts(patient):
+            if other is not same and other.resembles(patient):
                 use = actions.on_press(bench.decide, SetPatient(other))
                 st.button(plain(f"This is {other.label}"), on_click=use, icon=":material/person:")
-
-
-def _correct_record(bench: Bench[Any], patient: Patient) -> None:
-    store = bench.opened.store
-    with store.transaction() as connection:
-        record = patients.correct(store, connection, patient)
-        audit.record(store, connection, bench.opened.owner, "corrected a patient's details", record.key)

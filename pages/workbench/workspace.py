@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from ...core.errors import EchoslideError
-from ...core.records.open_case import OpenCase
+from ...core.records.open_case import OpenCase, catch_up
 from ...core.review.study import ToolName
 from ..server.visitors import holdings
 from .bench import Bench
@@ -34,6 +34,7 @@ class Workspace:
 
     def batch(self, tool: ToolName) -> list[Bench[Any]]:
         """Without any case that has been discarded or erased."""
+        catch_up(bench.opened for bench in self.benches.get(tool, []))
         self.benches[tool] = [bench for bench in self.benches.get(tool, []) if not bench.opened.closed]
         return self.benches[tool]
 

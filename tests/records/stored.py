@@ -34,9 +34,9 @@ def small_scan(seed=0, name="Doe neck.png", **dicom):
     return Scan(name, grey.repeat(3, axis=2), dicom=dicom)
 
 
-def small_case(**dicom):
+def small_case(seed=0, **dicom):
     """It needs no model, and holds no decision yet."""
-    return ThyroidCase().added(small_scan(**dicom), opening=True)
+    return ThyroidCase().added(small_scan(seed, **dicom), opening=True)
 
 
 def named(case, patient):
@@ -99,3 +99,12 @@ def fill_disk(store, full=True):
     """SQLite may then take no more pages than it has."""
     with store.transaction() as connection:
         connection.exec_driver_sql(f"PRAGMA max_page_count = {1 if full else 10**6}")
+
+
+def flip_a_bit(store, column, which=True):
+    """In the first row that meets the condition."""
+    table = column.table
+    with store.transaction() as connection:
+        sealed = connection.scalar(sa.select(column).where(which).order_by(*table.primary_key).limit(1))
+        flipped = sealed[:20] + bytes([sealed[20] ^ 1]) + sealed[21:]
+        connection.execute(table.update().where(column == sealed).values({column: flipped}))

@@ -120,7 +120,7 @@ def test_a_delete_takes_only_the_case_and_the_revision_that_were_on_screen(store
 
 
 def test_roles_erasure_and_the_audit_trail(store):
-    kept, erased = (cases.save(store, case, FIRST) for case in (small_case(), named(small_case(), PATIENT)))
+    kept, erased = (cases.save(store, case, FIRST) for case in (small_case(1), named(small_case(), PATIENT)))
     cases.reopen(store, erased.id, SECOND)
     for forbidden in (
         lambda: cases.delete(store, target(kept), SECOND),
@@ -129,12 +129,18 @@ def test_roles_erasure_and_the_audit_trail(store):
     ):
         with pytest.raises(EchoslideError, match="Only an administrator"):
             forbidden()
-    assert audit.trail(store, ADMINISTRATOR)[0]["person"] == "Simulated persoë, ID 007"
+    *refusals, opened = audit.trail(store, ADMINISTRATOR)[:4]
+    assert [(entry["by"], entry["action"], entry["what"]) for entry in refusals] == [
+        ("first", "was refused", "to read the audit trail"),
+        ("first", "was refused", "to erase a person"),
+        ("second", "was refused", f"to delete case {kept.id}, which someone else made"),
+    ]
+    assert opened["person"] == "Simulated persoë, ID 007"
     assert erasure.forget(store, "simulated  PERSOË", ADMINISTRATOR)["cases_erased"] == 1
     assert cases.search(store) == [kept]
     cases.delete(store, target(kept), FIRST)
     trail = audit.trail(store, ADMINISTRATOR)
-    assert [(entry["by"], entry["action"]) for entry in trail[:3]] == [
+    assert [(entry["by"], entry["action"]) for entry in [*trail[:2], trail[5]]] == [
         ("first", "deleted a case"),
         ("third", "erased a person"),
         ("second", "opened a case"),
@@ -146,6 +152,6 @@ def test_erasure_takes_every_revision_and_leaves_a_case_that_was_moved_to_anothe
     hers, moved = (target(cases.save(store, named(small_case(), PATIENT), FIRST)) for _ in range(2))
     cases.save(store, noted(named(small_case(), PATIENT), "Again"), FIRST, hers)
     cases.save(store, named(small_case(), Patient("Simulated other")), FIRST, moved)
-    assert erasure.forget(store, PATIENT, ADMINISTRATOR)["cases_erased"] == 1
+    assert erasure.forget(store, PATIENT, ADMINISTRATOR, also=False)["cases_erased"] == 1
     assert [row[:2] for row in rows(store, tables.revisions)] == [(moved.id, 2)]
     assert cases.reopen(store, moved.id, FIRST).case.patient == Patient("Simulated other")

@@ -49,7 +49,7 @@ def test_erasure_takes_everyones_drafts_of_that_patient_and_no_others(store):
     cases.save(store, named(small_case(), PATIENT), FIRST)
     for by in (FIRST, SECOND):
         write(store, named(small_case(), PATIENT), by)
-    write(store, noted(named(small_case(), Patient(PATIENT.name, "008")), "A namesake's"))
+    write(store, noted(named(small_case(1), Patient(PATIENT.name, "008")), "A namesake's"))
     assert erasure.forget(store, PATIENT, ADMINISTRATOR) == {"scans_erased": 0, "cases_erased": 1, "drafts_erased": 2}
     assert (notes(store), notes(store, SECOND), len(rows(store, tables.draft_images))) == (["A namesake's"], [], 1)
 
@@ -82,7 +82,9 @@ def test_a_draft_is_kept_for_30_days_from_its_last_change(store, monkeypatch):
     after(30.1)
     assert notes(store) == ["Touched"]
     after(60)
-    assert (notes(store), rows(store, tables.draft_images)) == ([], [])
+    assert notes(store) == []
+    drafts.remove_expired(store)
+    assert rows(store, tables.draft_images) == []
 
 
 def test_two_servers_that_write_one_draft_keep_both(store):

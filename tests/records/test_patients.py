@@ -30,7 +30,7 @@ def test_one_name_with_other_ids_or_birth_dates_is_other_people(store):
     with pytest.raises(EchoslideError, match="4 people on record answer to that"):
         erasure.forget(store, NAME, ADMINISTRATOR)
     for gone in ("1", f"{NAME}, born 1990-02-28"):
-        assert erasure.forget(store, gone, ADMINISTRATOR)["cases_erased"] == 1
+        assert erasure.forget(store, gone, ADMINISTRATOR, also=False)["cases_erased"] == 1
     assert {listing.patient for listing in cases.search(store)} == {Patient(NAME), Patient(NAME, "2")}
 
 
@@ -77,14 +77,14 @@ def test_a_person_of_format_0001_is_found_by_name_and_is_not_a_namesake_with_an_
     save(store, Patient(NAME.upper()))
     namesake = save(store, Patient(NAME, "1"))
     assert on_record(store) == [Patient(NAME), Patient(NAME, "1")]
-    erased = erasure.forget(store, Patient(NAME), ADMINISTRATOR)
+    erased = erasure.forget(store, Patient(NAME), ADMINISTRATOR, also=False)
     assert (erased["scans_erased"], erased["cases_erased"], cases.search(store)) == (1, 4, [namesake])
 
 
 def test_erasure_takes_a_name_out_of_the_log_of_a_case_that_it_was_once_typed_on(store):
     erased, right = Patient(NAME, "1"), Patient("Simulated other", "2")
     save(store, erased)
-    case = small_case()
+    case = small_case(1)
     for patient in (Patient(NAME), erased, Patient(NAME, "2"), right):
         case = named(case, patient)
     listing = cases.save(store, case.decided(Sign(case.digest), by="first"), FIRST)

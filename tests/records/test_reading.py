@@ -21,3 +21,16 @@ def test_a_reading_holds_up_no_save_and_does_not_see_it(store):
             pool.submit(cases.save, writer, small_case(), FIRST).result(60)
         assert connection.scalar(COUNT) == 0
     assert len(cases.search(store)) == 2
+
+
+def test_lists_and_an_open_cases_state_are_read_while_a_save_is_under_way(store):
+    opened = OpenCase.of_saved(store, FIRST, cases.save(store, small_case(), FIRST).id)
+
+    def read_all():
+        opened.catch_up()
+        unfilled = drafts.search(store, FIRST), patients.everyone(store), Registry(store).snapshot().entries
+        counts = len(cases.search(store)), len(audit.trail(store, ADMINISTRATOR))
+        return opened.save_state(), counts, any(unfilled), microscopes.calibrations(store)
+
+    with ThreadPoolExecutor(1) as pool, store.transaction():
+        assert pool.submit(read_all).result(60) == ("saved", (1, 2), False, {})

@@ -142,3 +142,15 @@ def test_two_people_of_one_name_are_told_apart(database):
     assert [registry.verify(patient, probe(1), BY).decision for patient in namesakes] == ["no_match", "match"]
     forget(registry.store, "2", User.local())
     assert registry.snapshot().gallery.people == ["Simulated person, ID 1"]
+
+
+def test_a_second_press_does_not_enrol_the_same_scan_again(registry):
+    lobe, template = scanned(0)
+    again = registry.enrol(Patient("Person 0"), lobe, template, True, BY)
+    assert (again.scans, len(Registry(Store.at()).snapshot().entries), "same image" in again.warnings[0]) == (
+        1,
+        4,
+        True,
+    )
+    other_lobe = replace(template, view=Acquisition("right"))
+    assert registry.enrol(Patient("Person 0"), lobe, other_lobe, True, BY).scans == 2

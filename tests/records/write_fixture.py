@@ -15,7 +15,7 @@ from echoslide.core.imaging import geometry
 from echoslide.core.imaging.scan import Panes, Scale
 from echoslide.core.ovary import edits as ovary
 from echoslide.core.ovary.case import OVARIES, VIEWS, Picture
-from echoslide.core.records import cases, drafts, microscopes
+from echoslide.core.records import backup, cases, drafts, engines, microscopes
 from echoslide.core.records.key import Key
 from echoslide.core.records.open_case import OpenCase
 from echoslide.core.records.registry import Registry
@@ -25,7 +25,7 @@ from echoslide.core.review.patient import Patient
 from echoslide.core.thyroid import edits as thyroid
 
 from .. import examples
-from .stored import FIRST, FIXTURES, SECOND, noted
+from .stored import ADMINISTRATOR, FIRST, FIXTURES, SECOND, noted
 
 PATIENT = Patient("Simulated person")
 
@@ -97,8 +97,7 @@ def told(case):
 
 if __name__ == "__main__":
     path, said = FIXTURES / f"{REVISION}.backup", {}
-    path.touch(exist_ok=False)
-    store = Store.in_file(path, lambda new: Key(bytes(32)))
+    store = Store(engines.single(lambda: engines.connect(":memory:")), lambda new: Key(bytes(32)))
     Registry(store).enrol(PATIENT, *examples.thyroid().lobes[1].captured(), True, FIRST)
     microscopes.calibrate(store, "Room 2", 0.21)
     for make in (ovary_case, histology_case, thyroid_case):
@@ -108,5 +107,6 @@ if __name__ == "__main__":
     opened.change(lambda case: noted(case, "Not saved"))
     opened.keep_draft()
     assert drafts.search(store, SECOND)
+    backup.backup(store, path, ADMINISTRATOR)
     content = {"cases": said, "draft": opened.draft.id}
     path.with_suffix(".json").write_text(json.dumps(content) + "\n", encoding="utf-8")

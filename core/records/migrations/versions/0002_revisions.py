@@ -4,6 +4,7 @@ import sqlalchemy as sa
 from alembic import context, op
 
 from echoslide.core.errors import EchoslideError
+from echoslide.core.review.patient import name_in_any_order
 
 revision = "0002"
 down_revision = "0001"
@@ -14,6 +15,9 @@ def upgrade() -> None:
     _revisions()
     _drafts()
     _sign_ins()
+    _tombstones()
+    if op.get_bind().dialect.name == "postgresql":
+        _no_statistics()
 
 
 def _patients() -> None:
@@ -21,7 +25,11 @@ def _patients() -> None:
     for column in ("name_tag", "id_tag"):
         op.add_column("people", sa.Column(column, sa.String(64)))
         op.create_index(f"ix_people_{column}", "people", [column])
-    op.execute("UPDATE people SET name_tag = tag")
+    connection, store = op.get_bind(), context.config.attributes["store"]
+    for tag, sealed in connection.execute(sa.text("SELECT tag, sealed FROM people")).all():
+        if store.key.opens(sealed):
+            row = {"tag": tag, "name": store.key.tag(name_in_any_order(store.unseal(sealed)))}
+            connection.execute(sa.text("UPDATE people SET name_tag = :name WHERE tag = :tag"), row)
 
 
 def _revisions() -> None:
@@ -45,6 +53,8 @@ def _complete_listing(case_id: str) -> None:
     """Lists now say who signed, which only the document knew. A damaged one must not keep the others shut."""
     connection, store = op.get_bind(), context.config.attributes["store"]
     row = connection.execute(sa.text("SELECT sealed_listing, sealed FROM cases WHERE id = :id"), {"id": case_id}).one()
+    if not store.key.opens(row.sealed_listing):
+        return
     listing = store.unseal(row.sealed_listing)
     try:
         reviewer = store.unseal(row.sealed)["chart"]["reviewed_by"]
@@ -81,3 +91,29 @@ def _sign_ins() -> None:
         sa.Column("ended", sa.Boolean, nullable=False),
         sa.Column("expires", sa.BigInteger, nullable=False),
     )
+
+
+def _tombstones() -> None:
+    op.create_table(
+        "tombstones",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("laid", sa.BigInteger, nullable=False),
+        sa.Column("sealed", sa.LargeBinary),
+    )
+
+
+def _no_statistics() -> None:
+    """ANALYZE copies sample values into pg_stats, where erasure cannot reach. Restating a type drops those there."""
+    about_people = {
+        "people": ("sealed", "name_tag", "id_tag"),
+        "templates": ("sealed", "sealed_lobe"),
+        "revisions": ("sealed", "sealed_listing"),
+        "images": ("sealed", "tag"),
+        "drafts": ("sealed", "sealed_listing"),
+        "draft_images": ("sealed", "tag"),
+        "tombstones": ("sealed",),
+    }
+    for table, columns in about_people.items():
+        for column in columns:
+            kind = "bytea" if column.startswith("sealed") else "varchar(64)"
+            op.execute(f"ALTER TABLE {table} ALTER {column} TYPE {kind}, ALTER {column} SET STATISTICS 0")

@@ -128,7 +128,6 @@ class OpenCase(Generic[AnyStudy]):
     def save(self, as_new: bool = False) -> None:
         """Add a revision, unless the latest is this already. The draft is then no longer needed."""
         with self._writing:
-            self._take_in_erasures()
             self._require_open()
             over = None if as_new or self.origin is None else self.origin.target
             if not self.case.pictures:

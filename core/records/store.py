@@ -19,6 +19,7 @@ REVISION = "0002"
 FILE = "records.sqlite"
 # Transactions take turns, across servers too, so that each sees all that came before it.
 _BEGIN = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lock(19770615)"}
+_BEGIN_READING = {"sqlite": "BEGIN", "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"}
 # Erasure rewrites these in PostgreSQL, and a snapshot from before a rewrite would find them empty. So a reader
 # claims them first, in the same order as erasure does. That claim holds up no save.
 _REWRITTEN = ("people", "templates", "cases", "revisions", "images", "drafts", "draft_images")
@@ -89,8 +90,7 @@ class Store:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if url := settings().database:
                 engine = engines.postgresql(url)
-                readers = engine.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
-                return cls(engine, find_key, readers, any_key_if_empty)
+                return cls(engine, find_key, engine, any_key_if_empty)
             return cls.in_file(folder / FILE, find_key, any_key_if_empty)
         except OSError as error:
             raise EchoslideError(f"The records in {folder} cannot be opened: {error.strerror}.") from error
@@ -129,8 +129,7 @@ class Store:
     def _snapshot(self) -> Iterator[sa.Connection]:
         turn = contextlib.nullcontext() if self._readers else self._turn
         with _explained(), turn, (self._readers or self._engine).begin() as connection:
-            if self._engine.name == "sqlite":
-                connection.exec_driver_sql("BEGIN")
+            connection.exec_driver_sql(_BEGIN_READING[self._engine.name])
             yield connection
 
     @contextlib.contextmanager

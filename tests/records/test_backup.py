@@ -137,6 +137,15 @@ def test_read_only_records_are_backed_up(configure, run, tmp_path, earlier_forma
     assert audit.trail(Store.at(), ADMINISTRATOR)[1]["action"] == "made a backup"
 
 
+@posix
+def test_records_are_read_where_no_file_can_grow():
+    """As on a full disk, where SQLite cannot make its log's index."""
+    with contextlib.closing(Store.at()) as store:
+        ids = filled(store)
+    done = command("import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))", "cases", "--json")
+    assert {json.loads(line)["id"] for line in done.stdout.splitlines()} == set(ids), done.stderr
+
+
 def test_records_that_take_no_write_are_backed_up(store, tmp_path):
     filled(store)
     with store.transaction() as connection:

@@ -42,7 +42,7 @@ def held(store):
 def note_and_keep(opened):
     opened.change(lambda case: noted(case, "Later"))
     opened.keep_draft()
-    opened.save()
+    opened.change(lambda case: case.undone())
 
 
 @pytest.mark.parametrize(

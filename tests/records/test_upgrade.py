@@ -158,7 +158,11 @@ def test_an_old_person_is_erased_with_all_that_was_filed_under_any_spelling(data
     theirs = [said for said in SAID["cases"].values() if said["listing"]["person"] == "Simulated person A"]
     pieces = [row[-1][12:28] for row in rows(store, tables.revisions) if row[0] == theirs[0]["listing"]["id"]]
     assert pieces[0] in on_disk(store)
-    erased = erasure.forget(store, "SIMULATED person a", ADMINISTRATOR)
+    pictures = {(case_id, tag) for case_id, tag, _ in rows(store, tables.images)}
+    own = {tag for case_id, tag in pictures if case_id in {said["listing"]["id"] for said in theirs}}
+    sharing = {case_id for case_id, tag in pictures if tag in own}
+    theirs += [s for s in SAID["cases"].values() if not s["listing"]["person"] and s["listing"]["id"] in sharing]
+    erased = erasure.forget(store, "SIMULATED person a", ADMINISTRATOR, also=False)
     assert pieces[0] not in on_disk(store)
     assert erased == {"scans_erased": 1, "cases_erased": len(theirs), "drafts_erased": 0}
     assert len(rows(store, tables.revisions)) == len(SAID["cases"]) - len(theirs)

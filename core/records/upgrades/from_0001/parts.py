@@ -36,7 +36,8 @@ class Parts:
         if own_scale and own_scale["source"] not in _FROM_THE_FILE:
             own_scale = None
         facts = {name: scan[name] for name in ("name", "settings", "dicom", "simulated", "on_slide")}
-        stills = {"frame_count": frame + 1, "panes": None, "regions": [], "stills": {str(frame): scan["pixels"]}}
+        kept = {str(frame): scan["pixels"]}
+        stills: Document = {"frame_count": frame + 1, "panes": None, "regions": [], "stills": kept}
         self.pictures.append({"number": number, "scale": own_scale, **facts, **stills})
         self.edit("AddPicture", picture=number, frame=frame)
         if scan["scale"] != own_scale:

@@ -6,6 +6,7 @@ from ...core.records import patients
 from ...core.records.registry import Registry, damaged_scans
 from ...core.reports.report import counted
 from .. import erasure
+from ..server import records
 from ..server.access import user
 from ..workbench import actions
 from ..workbench.text import plain
@@ -26,4 +27,6 @@ def enrolled(registry: Registry) -> None:
         if user().administrator:
             st.button(f"Delete scan-{number}", on_click=actions.on_press(registry.delete_damaged, number, user()))
     if user().administrator:
+        if registry is not records.registry():
+            st.caption("Erasing someone here erases them from the real records too.")
         erasure.panel([record.patient for record in patients.everyone(registry.store) if record.key in keys])

@@ -21,7 +21,7 @@ class SignIn:
 
 def has_ended(store: Store, sign_in: SignIn) -> bool:
     """One that is seen for the first time goes into the audit trail."""
-    with store.transaction() as connection:
+    with store.reading() as connection:
         ended = _ended(store, connection, sign_in)
     if ended is None:
         with store.transaction() as connection:

@@ -10,9 +10,14 @@ import streamlit as st
 from ...core.errors import EchoslideError
 from ...core.imaging.read import FORMATS
 from ...core.imaging.scan import Scale
+from ...core.records import drafts
+from ...core.records.search import Query
+from ...core.reports.report import counted
 from ...core.review.edits import PictureEdit
 from ...core.review.pictures import CasePicture
 from ...core.review.study import ToolName
+from ..server import records
+from ..server.access import user
 from ..viewer import component, seeds
 from ..viewer.component import Event, Scene
 from . import actions, exports, filmstrip, layout, notices, record_panel, redaction, scale, strip, uploads
@@ -111,6 +116,9 @@ def _nothing_open(screen: ToolScreen, failed: Bench[Any] | None = None) -> None:
     uploads.sample_menu(screen.tool, screen.samples, start)
     if failed:
         notices.failures(failed)
+    with errors_shown():
+        if own := drafts.search(records.store(), user(), Query(tool=screen.tool)):
+            st.caption(f"You have {counted(len(own), 'draft')} under Cases.")
     layout.steps(screen.steps)
 
 

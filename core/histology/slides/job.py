@@ -1,6 +1,7 @@
 """A survey that runs in the background."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -35,6 +36,11 @@ class Job:
                         break
         except EchoslideError as error:
             self.error = str(error)
+        except Exception as error:  # on this thread nobody else would ever see it
+            logging.getLogger(__name__).exception("A slide's analysis failed")
+            self.error = (
+                f"An unexpected fault ({type(error).__name__}) stopped the analysis. The server's log has more."
+            )
 
     def cancel(self) -> None:
         self._stop.set()

@@ -4,11 +4,12 @@ import functools
 import os
 import sys
 import threading
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from ...errors import EchoslideError
 from ...models.network import CORES
+from .cluster import Cluster
 
 _Result = TypeVar("_Result")
 
@@ -30,20 +31,14 @@ def _give_way() -> None:
         os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 19)
 
 
-@functools.cache
-def cluster(address: str) -> Executor:
-    try:
-        from distributed import Client
-    except ModuleNotFoundError as error:
-        raise EchoslideError('A cluster needs Dask. In a checkout, run `pip install ".[cluster]"`.') from error
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise EchoslideError(f"No Dask scheduler answers at {address}. Check that it is running.") from error
-    if not client.nthreads():
-        client.close()
-        raise EchoslideError(f"The scheduler at {address} has no worker. Start one with `dask worker`.")
-    return client.get_executor(pure=False)
+_cluster_at = functools.cache(Cluster)
+
+
+def cluster(address: str) -> Cluster:
+    """Raises unless it can take work now."""
+    executor = _cluster_at(address)
+    executor.connect()
+    return executor
 
 
 def queue_length(executor: Executor) -> int:
@@ -54,7 +49,13 @@ def queue_length(executor: Executor) -> int:
 def result(executor: Executor, future: Future[_Result]) -> _Result:
     try:
         return future.result()
-    except Exception as error:  # a cluster fails in many ways: a lost scheduler, a block that kills each worker
+    except MemoryError as error:
+        raise EchoslideError("The analysis ran out of memory. Close other programs, and run it again.") from error
+    except CancelledError as error:
+        raise EchoslideError(
+            "The cluster lost its scheduler or every worker. Once they are back, run again to go on from here."
+        ) from error
+    except Exception as error:  # a cluster fails in many ways, such as by a block that kills each worker
         if isinstance(error, EchoslideError) or isinstance(executor, ThreadPoolExecutor):
             raise
         raise EchoslideError(f"The cluster failed ({type(error).__name__}). Run again to go on from here.") from error

@@ -12,9 +12,10 @@ import openslide
 
 from ...errors import EchoslideError
 from ..scan import Box, Scale, Scan
-from . import limits
+from . import limits, slide_files
 from .jpeg_tiles import JpegTiles
 from .pictures import LEAST_MEASURED_DPI, flatten
+from .slide_files import Stamp
 
 OVERVIEW_PX = 2048
 _STRIP_PX = 16_000_000  # holds a whole block of the mitosis search
@@ -22,28 +23,33 @@ _STRIP_PX = 16_000_000  # holds a whole block of the mitosis search
 
 @dataclass(frozen=True)
 class Slide:
-    """A slide, or a rectangle of one. Points are in level-0 pixels from its top left."""
+    """A slide, or a rectangle of one. Points are in level-0 pixels from its top left.
+
+    A slide is the part of its file's canvas that was scanned, as in QuPath. In MRXS and SCN files the canvas is larger.
+    """
 
     name: str
     path: Path
-    stamp: tuple[int, int]  # the file's size and time, so that a replaced file is another slide
-    box: Box
+    stamps: tuple[Stamp, ...]  # of its files, so that a replaced file is another slide
+    box: Box  # on the whole slide
     scale: Scale | None
     simulated: bool = False
 
     @classmethod
     def open(cls, path: Path, name: str | None = None, simulated: bool = False) -> "Slide":
         try:
-            path, status = path.resolve(), path.stat()
+            own = slide_files.stamp(path := path.resolve())
+            slide = _open(path)
+            stamps = (own, *map(slide_files.stamp, slide_files.other_parts(path, slide.properties)))
         except OSError as error:
             raise EchoslideError(f"The slide cannot be opened: {error.strerror}.") from error
-        slide = _handle(path, stamp := (status.st_size, status.st_mtime_ns))
         if np.prod(slide.level_dimensions[-1]) > limits.PIXELS:
             raise EchoslideError("This slide has no reduced levels. Save it as a pyramidal TIFF.")
         x, y = (float(slide.properties.get(f"openslide.mpp-{axis}", 0)) / 1000 for axis in "xy")
         coarsest = 25.4 / LEAST_MEASURED_DPI if slide.properties["openslide.vendor"] == "generic-tiff" else np.inf
         scale = Scale((x, y), "the slide's metadata") if 0 < min(x, y) <= max(x, y) <= coarsest else None
-        return cls(name or path.name, path, stamp, (0, 0, *slide.dimensions), scale, simulated)
+        _, _, width, height = _bounds(slide)
+        return cls(name or path.name, path, stamps, (0, 0, width, height), scale, simulated)
 
     @property
     def width(self) -> int:
@@ -55,7 +61,7 @@ class Slide:
 
     @property
     def digest(self) -> str:
-        return f"{self.path} {self.stamp} {self.box}"
+        return f"{self.stamps} {self.box}"
 
     def scaled(self, scale: Scale | None) -> "Slide":
         return replace(self, scale=scale) if scale else self
@@ -67,9 +73,26 @@ class Slide:
             raise EchoslideError("The region lies outside the slide, or has no area.")
         return replace(self, box=(left, top, right, bottom))
 
+    def require_unchanged(self) -> None:
+        try:
+            if all(slide_files.stamp(each.path) == each for each in self.stamps):
+                return
+            message = "The slide's file has changed since it was opened. Open it again once it is fully copied."
+        except OSError as error:
+            message = f"The slide's file has been removed, or is out of reach ({error.strerror})."
+        close_all()  # a handle may hold parts of the other file
+        raise EchoslideError(message)
+
     def read(self, box: Box, shrink: int = 1) -> np.ndarray:
-        """RGB pixels, each standing for `shrink` by `shrink` of level 0."""
-        part, slide = self.within(box), _handle(self.path, self.stamp)
+        """RGB pixels, each standing for `shrink` by `shrink` of level 0, and all from the files as they were opened."""
+        try:
+            return self._read(box, shrink)
+        finally:  # afterwards, to catch a change midway, which is also the true cause of any other error
+            self.require_unchanged()
+
+    def _read(self, box: Box, shrink: int) -> np.ndarray:
+        part, slide = self.within(box), _handle(self.stamps)
+        left, top = np.add(_bounds(slide)[:2], part.box[:2]).tolist()
         level = slide.get_best_level_for_downsample(shrink * 1.01)
         coarse = slide.level_downsamples[level]
         width, height = (max(round(side / shrink), 1) for side in (part.width, part.height))
@@ -78,14 +101,14 @@ class Slide:
         for row in range(0, height, rows):
             size = (width, min(rows, height - row))
             across, down = (round(side * shrink / coarse) for side in size)
-            pixels = self._region(part.box[0], part.box[1] + row * shrink, level, across, down)
+            pixels = self._region(left, top + row * shrink, level, across, down)
             strips.append(pixels if shrink == 1 else cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
         return strips[0] if len(strips) == 1 else np.concatenate(strips)
 
     def _region(self, left: int, top: int, level: int, width: int, height: int) -> np.ndarray:
-        slide = _handle(self.path, self.stamp)
+        slide = _handle(self.stamps)
         try:
-            if tiles := _jpeg_tiles(self.path, self.stamp, level):
+            if tiles := _jpeg_tiles(self.stamps, level):
                 size = np.array(slide.level_dimensions[level])
                 low = np.minimum(np.round(np.divide((left, top), slide.level_downsamples[level])).astype(int), size - 1)
                 return tiles.read((*low.tolist(), *np.minimum(low + (width, height), size).tolist()))
@@ -137,10 +160,15 @@ def slides_in(folder: Path) -> dict[str, Path]:
 
 def close_all() -> None:
     _handle.cache_clear()
+    _jpeg_tiles.cache_clear()
 
 
 @functools.lru_cache(8)
-def _handle(path: Path, _stamp: tuple[int, int]) -> openslide.OpenSlide:
+def _handle(stamps: tuple[Stamp, ...]) -> openslide.OpenSlide:
+    return _open(stamps[0].path)
+
+
+def _open(path: Path) -> openslide.OpenSlide:
     try:
         return openslide.OpenSlide(path)
     except openslide.OpenSlideUnsupportedFormatError as error:
@@ -149,12 +177,18 @@ def _handle(path: Path, _stamp: tuple[int, int]) -> openslide.OpenSlide:
         raise _damaged(error) from error
 
 
+def _bounds(slide: openslide.OpenSlide) -> list[int]:
+    """The left, top, width and height of what was scanned, in level-0 pixels of the canvas."""
+    canvas = zip(("x", "y", "width", "height"), (0, 0, *slide.dimensions), strict=True)
+    return [int(slide.properties.get(f"openslide.bounds-{name}", whole)) for name, whole in canvas]
+
+
 @functools.lru_cache(32)
-def _jpeg_tiles(path: Path, stamp: tuple[int, int], level: int) -> JpegTiles | None:
+def _jpeg_tiles(stamps: tuple[Stamp, ...], level: int) -> JpegTiles | None:
     """Other makers' tiles may overlap, or lie in an order of their own."""
-    slide = _handle(path, stamp)
+    slide = _handle(stamps)
     plain = slide.properties["openslide.vendor"] in ("aperio", "generic-tiff")
-    return JpegTiles.of(path, slide.level_dimensions[level]) if plain else None
+    return JpegTiles.of(stamps[0].path, slide.level_dimensions[level]) if plain else None
 
 
 def _damaged(error: Exception) -> EchoslideError:

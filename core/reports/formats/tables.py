@@ -33,7 +33,7 @@ def identifiers(report: Report, chart: Chart) -> dict[str, str]:
 
 
 def _on_source(view: View, finding: Finding) -> np.ndarray:
-    """In the pixels of the file that was opened: level 0, for a part of a slide."""
+    """In the pixels of the file that was opened: for a part of a slide, level 0 from the slide's bounds."""
     left, top, shrink = view.scan.on_slide
     return (finding.outline + 0.5) * shrink + (left, top) - 0.5
 

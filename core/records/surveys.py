@@ -29,7 +29,7 @@ def recall(store: Store, survey: Survey) -> None:
 
 
 def remember(store: Store, slide: Slide, region: Slide) -> None:
-    """Which part of a slide is being analysed, and at what scale."""
+    """Which part of a slide was last chosen, and at what scale."""
     _insert(store, store.key.tag(slide.digest), [region.box, region.scale])
 
 

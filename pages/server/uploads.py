@@ -1,7 +1,11 @@
 """Whole slides, streamed to disk. A browser has one at a time, and it is removed after a day."""
 
+import contextlib
 import hashlib
+import secrets
 import shutil
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -43,8 +47,9 @@ def _remove(folder: Path) -> None:
 
 def remove_old() -> None:
     for folder in (settings().home / "uploads").glob("*"):
-        if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
-            _remove(folder)
+        with contextlib.suppress(FileNotFoundError):  # an upload has just ended
+            if time.time() - folder.stat().st_mtime > _KEPT_SECONDS:
+                _remove(folder)
 
 
 def keep_clean() -> None:
@@ -61,27 +66,40 @@ async def _receive(request: Request) -> Response:
     if policy().demo or not owner.browser or not size.isdigit():
         return PlainTextResponse("Slides cannot be uploaded here.", 403)
     folder = _folder(owner)
-    _remove(folder)
+    # A folder of its own, so that the slide before it stays until this one has proved readable.
+    arriving = folder.with_name(f"arriving-{secrets.token_hex(8)}")
     try:
         limits.check_slide_bytes(int(size))
         settings().home.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
-        folder.mkdir()
-        if int(size) + _SPARE_BYTES > shutil.disk_usage(folder).free:
-            raise EchoslideError("The server's disk has no room for this slide.")
-        with (folder / "slide").open("w+b") as file:
+        arriving.mkdir()
+        if int(size) + _SPARE_BYTES > shutil.disk_usage(arriving).free:
+            advice = " Remove your last upload, and try again." if uploaded(owner) else ""
+            raise EchoslideError(f"The server's disk has no room for this slide.{advice}")
+        with (arriving / "slide").open("wb") as file:
             async for chunk in request.stream():
                 await run_in_threadpool(file.write, chunk)
-            file.seek(0)
-            # Formats of several files name their other parts, and could name files outside this folder.
-            if not may_be_slide(file.read(132)):
-                raise EchoslideError("This is not a slide of one file, such as SVS, NDPI or pyramidal TIFF.")
-        await run_in_threadpool(slides.Slide.open, folder / "slide")
-        (folder / "name").write_text(request.query_params.get("name", "")[:200] or "slide", encoding="utf-8")
-    except (EchoslideError, OSError, ClientDisconnect) as error:
+        await run_in_threadpool(_require_slide, arriving / "slide")
+        (arriving / "name").write_text(request.query_params.get("name", "")[:200] or "slide", encoding="utf-8")
         _remove(folder)
+        arriving.rename(folder)
+    except (EchoslideError, OSError, ClientDisconnect) as error:
         return PlainTextResponse(getattr(error, "strerror", None) or str(error), 422)
+    finally:
+        _remove(arriving)
     return Response(status_code=204)
+
+
+def _require_slide(path: Path) -> None:
+    with path.open("rb") as file:
+        # Formats of several files name their other parts, and could name files outside this folder.
+        if not may_be_slide(file.read(132)):
+            raise EchoslideError("This is not a slide of one file, such as SVS, NDPI or pyramidal TIFF.")
+    # OpenSlide crashes on some incomplete headers, so another process tries first. It gives 1 for a plain refusal.
+    trial = [sys.executable, "-c", "import openslide, sys; openslide.OpenSlide(sys.argv[1])", str(path)]
+    if subprocess.run(trial, capture_output=True, check=False).returncode not in (0, 1):
+        raise EchoslideError("The slide's header is damaged or incomplete. Export it again.")
+    slides.Slide.open(path).overview()
 
 
 ROUTE = Route("/echoslide/slide", _receive, methods=["PUT"])

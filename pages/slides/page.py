@@ -1,20 +1,25 @@
 """Search a whole slide for its most active 2 mm², and send that for review."""
 
+import contextlib
 import functools
+from collections.abc import Generator
 from dataclasses import replace
 
 import streamlit as st
 
+from ...core.errors import EchoslideError
 from ...core.histology.case import HistologyCase
 from ...core.histology.counting.hot_spots import HotSpot
 from ...core.histology.detect import Survey, cut_field
-from ...core.histology.field import Detections
+from ...core.histology.detection.blocks import Block
+from ...core.histology.field import Detections, um_per_px
 from ...core.histology.slides import workers
 from ...core.histology.slides.job import Job
 from ...core.imaging.io.slides import Slide
 from ...core.imaging.scan import Scale
 from ...core.records import surveys
 from ...core.records.open_case import OpenCase
+from ...core.records.store import Store
 from ...core.reports.report import counted
 from ...core.settings import settings
 from ..histology import microscope
@@ -51,11 +56,14 @@ def page() -> None:
 
 
 def open_slide(slide: Slide) -> None:
-    """With the analysis that was last begun on it, if there is one."""
-    space, opened = workspace(), OpenSlide(slide)
+    """With the scale and the region that it last had, and whatever was found with those."""
+    space, opened = workspace(), OpenSlide(slide, slide.scale)
     if region := surveys.last_region(records.store(), slide):
         corners = () if region.box == slide.box else seeds.corners([region.box])
-        opened = OpenSlide(slide.scaled(region.scale), corners, _job(region))
+        opened = OpenSlide(slide.scaled(region.scale), slide.scale, corners)
+        with contextlib.suppress(EchoslideError):  # it must still open, so that she can change them
+            if (job := _job(region)).share_done:
+                opened = replace(opened, job=job)
     _close(space)
     space.slide = opened
 
@@ -80,12 +88,20 @@ def _workbench(space: Workspace, was_running: bool) -> None:
     opened = space.slide
     if not owner.user or opened is None or was_running != bool(opened.job and opened.job.running):
         st.rerun()
+    try:
+        opened.slide.require_unchanged()
+    except EchoslideError as error:
+        if opened.job:
+            opened.job.cancel()
+        st.error(plain(str(error)), icon=":material/error:")
+        return
     if opened.job and opened.job.share_done == 1 and opened.spots is None:
         best = opened.job.detections().search().best(len(SPOTS))
         space.slide = opened = replace(opened, spots=dict(zip(SPOTS, best, strict=False)))
     left, right = layout.bench(filmstrip=False)
-    with right, errors_shown():
-        _findings(space, opened)
+    with right:
+        with errors_shown():
+            _findings(space, opened)
         if opened.slide.path in uploads.uploaded(owner).values() and st.button("Remove this upload from the server"):
             _close(space)
             uploads.remove(owner)
@@ -96,16 +112,9 @@ def _workbench(space: Workspace, was_running: bool) -> None:
 
 
 def _findings(space: Workspace, opened: OpenSlide) -> None:
-    def set_scale(given: Scale) -> None:
-        if space.slide and space.slide.id == opened.id:
-            space.slide = replace(space.slide, slide=opened.slide.scaled(given))
-
+    _scale(space, opened)
     if not opened.slide.scale:
-        st.info("This slide has no scale, and the count needs one.")
-        microscope.presets(None, set_scale)
-        scale.ask(opened, 0, None, "µm", set_scale)
         return
-    scale.describe(opened.slide.scale, "µm")
     if opened.job:
         _progress(space, opened, opened.job)
     elif st.button(f"Analyse {'the region' if len(opened.corners) == 2 else 'the slide'}", type="primary"):
@@ -113,6 +122,32 @@ def _findings(space: Workspace, opened: OpenSlide) -> None:
         surveys.remember(records.store(), opened.slide, opened.region)
         space.slide = replace(opened, job=job)
         _start(job)
+
+
+def _scale(space: Workspace, opened: OpenSlide) -> None:
+    take = functools.partial(_set_scale, space, records.store(), opened.id)
+    if opened.slide.scale:
+        scale.describe(opened.slide.scale, "µm")
+    else:
+        st.info("This slide has no scale, and the count needs one.")
+    with st.expander("Change the scale") if opened.slide.scale else st.container():
+        if opened.job:
+            st.caption("The slide must then be analysed again.")
+        microscope.presets(None, take)
+        scale.ask(opened, 0, None, "µm", take)
+        if opened.own_scale and opened.own_scale != opened.slide.scale:
+            st.button("Use the slide's own scale", on_click=actions.on_press(take, opened.own_scale))
+
+
+def _set_scale(space: Workspace, store: Store, drawn_for: str, given: Scale) -> None:
+    """Whatever was found at the old scale goes. The region stays."""
+    opened = space.slide
+    if opened is None or opened.id != drawn_for:
+        return
+    um_per_px(given)  # raises unless mitoses can be counted at it
+    surveys.remember(store, opened.slide, opened.region.scaled(given))
+    _close(space)
+    space.slide = OpenSlide(opened.slide.scaled(given), opened.own_scale, opened.corners)
 
 
 def _apply(space: Workspace, event: Event) -> None:
@@ -126,10 +161,15 @@ def _apply(space: Workspace, event: Event) -> None:
 
 
 def _start(job: Job) -> None:
-    address = settings().scheduler
-    executor = workers.cluster(address) if address and not job.survey.picture.simulated else workers.background()
-    job.start(functools.partial(surveys.run, records.store(), job.survey, executor))
+    job.start(functools.partial(_run, records.store(), job.survey))
     st.rerun()
+
+
+def _run(store: Store, survey: Survey) -> Generator[Block, None, None]:
+    """On the job's thread, so that a cluster which does not answer holds up no page, and fails as the job does."""
+    address = settings().scheduler
+    executor = workers.cluster(address) if address and not survey.picture.simulated else workers.background()
+    return surveys.run(store, survey, executor)
 
 
 def _progress(space: Workspace, opened: OpenSlide, job: Job) -> None:
@@ -151,7 +191,7 @@ def _progress(space: Workspace, opened: OpenSlide, job: Job) -> None:
     elif st.button(f"Resume from {job.share_done:.0%}", type="primary"):
         _start(job)
     if st.button("Choose another region"):
-        space.slide = OpenSlide(opened.slide)
+        space.slide = OpenSlide(opened.slide, opened.own_scale)
         st.rerun()
 
 

@@ -15,6 +15,7 @@ from ...core.histology.field import Detections
 from ...core.histology.slides.job import Job
 from ...core.imaging.geometry.shapes import Shape, frame
 from ...core.imaging.io.slides import Slide
+from ...core.imaging.scan import Scale
 from ..viewer import component, seeds
 from ..viewer.component import Controls, Event, Scene
 
@@ -29,7 +30,8 @@ SPOTS = ("Spot 1", "Spot 2", "Spot 3")
 
 @dataclass(frozen=True, eq=False)
 class OpenSlide:
-    slide: Slide
+    slide: Slide  # at the scale that holds
+    own_scale: Scale | None  # its file's
     corners: tuple[Seed, ...] = ()
     job: Job | None = None
     spots: dict[str, HotSpot] | None = None  # once the job is done

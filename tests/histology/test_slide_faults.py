@@ -11,6 +11,7 @@ from echoslide.core.errors import EchoslideError
 from echoslide.core.histology.detect import Survey, cut_field
 from echoslide.core.histology.slides import cluster, workers
 from echoslide.core.histology.slides.job import Job
+from echoslide.core.imaging.io.slide_files import other_parts
 from echoslide.core.imaging.io.slides import Slide
 from echoslide.core.records import surveys
 from echoslide.core.records.store import Store
@@ -131,3 +132,13 @@ def test_a_cluster_that_has_lost_every_worker_is_not_waited_for(write, monkeypat
         assert "worker" in ended(Job(Survey(Slide.open(write(0)))), executor).error
         with pytest.raises(EchoslideError, match="has no worker"):
             workers.cluster(address)
+
+
+def test_the_parts_of_mrxs_and_vms_slides_are_known(tmp_path):
+    (tmp_path / "a").mkdir()
+    for name in ("Data0000.dat", "Slidedat.ini", ".DS_Store"):
+        (tmp_path / "a" / name).touch()
+    parts = other_parts(tmp_path / "a.mrxs", {"openslide.vendor": "mirax"})
+    assert parts == [tmp_path / "a/Data0000.dat", tmp_path / "a/Slidedat.ini"]
+    vms = {"openslide.vendor": "hamamatsu", "hamamatsu.ImageFile(1,0)": "b.jpg", "hamamatsu.SourceLens": "40"}
+    assert other_parts(tmp_path / "a.vms", vms) == [tmp_path / "b.jpg"]

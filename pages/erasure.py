@@ -34,7 +34,8 @@ def panel(people: Sequence[Patient]) -> None:
     with errors_shown():
         if st.button(plain(f"Erase all that is held on {label}, for good"), key=f"erase-{name}"):
             state = st.session_state
-            state["erased"] = f"Erased {label}: {_erase(patient, also)}."
+            whom = [label, *(each.person.patient.label for each in alike if also[each.person.handle])]
+            state["erased"] = f"Erased {' and '.join(whom)}: {_erase(patient, also)}."
             st.rerun()
 
 

@@ -1,7 +1,7 @@
 """A case as one JSON document, with its pixels kept beside it by digest."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,7 +14,7 @@ from ..ovary import edits as ovary
 from ..ovary.section import OvaryProposal, SectionProposal
 from ..reports.tools import TOOLS
 from ..review import edits as common
-from ..review.decisions import Decision, replay
+from ..review.decisions import Decision
 from ..review.patient import Patient
 from ..review.pictures import Original
 from ..review.proposals import NoOutline
@@ -81,7 +81,7 @@ def from_document(document: Document, pixels: Mapping[str, np.ndarray]) -> Study
     case: Study = TOOLS[document["tool"]].case(
         {picture.number: _original(picture, pixels) for picture in pictures},
         {asked: _of_kind(stored, _PROPOSALS) for asked, stored in document["proposals"].items()},
-        tuple(_decision(stored) for stored in document["decisions"]),
+        decisions_of(document),
     )
     _require_whole(case)
     return case
@@ -113,29 +113,12 @@ def named_by_scans(document: Document) -> tuple[Patient, ...]:
     return tuple(headers(document.get("pictures", document)))
 
 
-def without_earlier_names(document: Document, erased: Callable[[Patient], bool]) -> Document:
-    """The very same document, if its log names nobody who is erased."""
-    if document.get("version") != VERSION:  # format 0001 did not log the patient
-        return document
-    decisions = tuple(_decision(stored) for stored in document["decisions"])
-    if (cleaned := blanked(decisions, erased)) == decisions:
-        return document
-    return document | {"decisions": [_decision_document(decision) for decision in cleaned]}
+def decisions_of(document: Document) -> tuple[Decision, ...]:
+    return tuple(_decision(stored) for stored in document["decisions"])
 
 
-def blanked(decisions: Sequence[Decision], erased: Callable[[Patient], bool]) -> tuple[Decision, ...]:
-    """With a blank wherever they name someone who is erased. The case's own patient stays."""
-    typed = replay(decisions).standing
-    own = [edit.patient for decision in typed for edit in decision.edits if isinstance(edit, common.SetPatient)][-1:]
-
-    def gone(edit: common.Edit) -> bool:
-        return isinstance(edit, common.SetPatient) and edit.patient not in own and erased(edit.patient)
-
-    def cleaned(decision: Decision) -> Decision:
-        edits = tuple(common.SetPatient(Patient()) if gone(edit) else edit for edit in decision.edits)
-        return replace(decision, edits=edits)
-
-    return tuple(cleaned(decision) if any(map(gone, decision.edits)) else decision for decision in decisions)
+def with_decisions(document: Document, decisions: Sequence[Decision]) -> Document:
+    return document | {"decisions": [_decision_document(decision) for decision in decisions]}
 
 
 def _once(work: Callable[[Any], Document], value: Any) -> Document:

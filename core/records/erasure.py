@@ -1,17 +1,12 @@
 """Erasing all that is held on one person."""
 
-import contextlib
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import sqlalchemy as sa
-
 from ..errors import EchoslideError
-from ..review.patient import Patient
-from . import audit, cases, documents, drafts, inventory, patients, tables, tombstones
+from ..review.patient import Patient, tidy
+from . import audit, cases, drafts, inventory, patients, remains, tables, tombstones
 from .inventory import Inventory, Person
-from .key import Damaged
 from .store import Store
 from .tombstones import Tombstone
 from .users import User
@@ -23,7 +18,7 @@ class Lookalike:
 
     person: Person
     why: str
-    likely: bool  # unless an id or a birth date says otherwise
+    likely: bool  # the names are alike, and no id or birth date says otherwise
 
     def __str__(self) -> str:
         return f"{self.person.patient.label} ({self.why})"
@@ -74,8 +69,7 @@ def forget(store: Store, who: Patient | str, by: User, also: bool | Mapping[str,
         connection.execute(tables.revisions.delete().where(tables.revisions.c.person.in_(keys)))
         connection.execute(tables.people.delete().where(tables.people.c.tag.in_(keys)))
         connection.execute(tables.state.update().values(changes=tables.state.c.changes + 1))
-        for table in (tables.revisions, tables.drafts):
-            _remove_from_logs(store, connection, table, tombstone)
+        remains.remove(store, connection, tombstone)
         tombstones.remove_expired(connection)
         tombstones.lay(store, connection, tombstone)
         for each in erased:
@@ -91,20 +85,28 @@ def _meant(held: Inventory, who: Patient | str) -> Person:
     for group in ([person for person in held.people if person.key], held.people):
         if found := patients.one_called(who, [person.patient for person in group]):
             return next(person for person in group if person.patient is found)
+        if len(damaged := held.damaged_under(tidy(who), tidy(who))) == 1:
+            return damaged[0]
     raise patients.Unknown
 
 
 def _lookalikes(held: Inventory, person: Person) -> list[Lookalike]:
-    pictures, found = held.pictures(), []
+    patient, pictures, found = person.patient, held.pictures(), []
+    holders, damaged = held.holders_of_scans(patient), held.damaged_under(patient.name, patient.id)
     for other in held.people:
         if other.handle == person.handle:
             continue
-        likely = not other.patient.told_apart_from(person.patient)
+        # A scan can get into the wrong case, so that alone is no reason to think that two names are one person's.
+        likely = not other.patient.told_apart_from(patient) and other.patient.shares_a_name_with(patient)
         where = "" if other.key else ", only in drafts"
-        if other.patient.resembles(person.patient):
-            found.append(Lookalike(other, f"a like name{where}", likely))
+        if other in damaged:
+            found.append(Lookalike(other, "it had that name or id", False))
+        elif other.patient.resembles(patient):
+            found.append(Lookalike(other, f"a like name{where}", True))
         elif pictures[other.handle] & pictures[person.handle]:
             found.append(Lookalike(other, f"the same picture{where}", likely))
+        elif other.handle in holders:
+            found.append(Lookalike(other, f"a scan with their DICOM header{where}", likely))
     return found
 
 
@@ -123,17 +125,7 @@ def _sweep(
     spellings = [patient for person in erased for patient in held.spellings(person)]
     tombstone = Tombstone.of(store.key, spellings, [], (tag for person in erased for tag in pictures[person.handle]))
     saved |= {case_id for case_id, traces in held.unnamed_cases().items() if tombstone.takes(store.key, traces)}
-    tombstone = replace(tombstone, ids=frozenset(saved))
+    spared = {case_id for case_id, patient in held.latest_details() if tombstone.is_of(store.key, patient)} - saved
+    tombstone = replace(tombstone, ids=frozenset(saved), spared=frozenset(spared))
     unsaved = {draft_id for draft_id, traces in held.drafts().items() if tombstone.takes(store.key, traces)}
     return replace(tombstone, ids=frozenset(saved | unsaved)), saved, unsaved
-
-
-def _remove_from_logs(store: Store, connection: sa.Connection, table: sa.Table, tombstone: Tombstone) -> None:
-    """From other people's cases on which the name was once typed. Their findings and signatures are not touched."""
-    erased = functools.partial(tombstone.is_named_by, store.key)
-    for key in connection.execute(sa.select(*table.primary_key)).all():
-        row = sa.tuple_(*table.primary_key) == tuple(key)
-        with contextlib.suppress(Damaged):
-            document = store.unseal(connection.execute(sa.select(table.c.sealed).where(row)).scalar_one())
-            if (cleaned := documents.without_earlier_names(document, erased)) is not document:
-                connection.execute(table.update().where(row).values(sealed=store.seal(cleaned)))

@@ -2,13 +2,14 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from ..review.patient import Patient
 from . import documents, drafts, patients, tables
+from .drafts import Draft
 from .key import Damaged
 from .listings import Listing
 from .store import Store
@@ -58,11 +59,42 @@ class Inventory:
                 found[key] |= self._tags[case_id]
         for draft_id, draft in self._drafts.items():
             if draft and draft.listing.patient.named:
-                found[self._handles[draft.listing.patient.identity]] |= self._tags[draft_id]
+                found[self._holder(draft)] |= self._tags[draft_id]
         for key, sealed in self._connection.execute(sa.select(tables.templates.c.person, tables.templates.c.sealed)):
             with contextlib.suppress(Damaged):
                 found[key].add(self._store.key.tag(self._store.unseal(sealed)["digest"]))
         return found
+
+    def _holder(self, draft: Draft) -> str:
+        patient = draft.listing.patient
+        filed = draft.origin and patients.of_case(self._store, self._connection, patient, draft.origin.target.id)
+        return filed.key if filed else self._handles[patient.identity]
+
+    def holders_of_scans(self, patient: Patient) -> set[str]:
+        """The handles of those with a case or a draft that holds a DICOM file of this patient."""
+        found = set()
+        documents_by_holder = [
+            *((key, _newest(case_id)) for case_id, key in self._filed.items() if key),
+            *((self._holder(d), _of_draft(d_id)) for d_id, d in self._drafts.items() if d and d.listing.patient.named),
+        ]
+        for holder, document in documents_by_holder:
+            if any(patient.is_same(header) for header in self._headers(document)):
+                found.add(holder)
+        return found
+
+    def damaged_under(self, name: str, number: str) -> list[Person]:
+        records = patients.damaged_under(self._store, self._connection, name, number)
+        return [Person(record.patient, record.key) for record in records]
+
+    def latest_details(self) -> Iterator[tuple[str, Patient]]:
+        """Each case's id, and the details that it was last saved with."""
+        cases, revisions = tables.cases, tables.revisions
+        latest = (cases.c.id == revisions.c.case) & (cases.c.revision == revisions.c.number)
+        for case_id, sealed in self._connection.execute(
+            sa.select(cases.c.id, revisions.c.sealed_listing).where(latest)
+        ):
+            if self._store.key.opens(sealed):
+                yield case_id, Listing.from_document(self._store.unseal(sealed)).patient
 
     def spellings(self, person: Person) -> set[Patient]:
         """As they are on record, and as their cases had them before any correction."""
@@ -80,27 +112,33 @@ class Inventory:
         return {case_id for case_id, key in self._filed.items() if key in wanted or (not key and case_id in once)}
 
     def unnamed_cases(self) -> dict[str, Traces]:
-        found, revisions = {}, tables.revisions
-        for case_id in (case_id for case_id, key in self._filed.items() if not key):
-            newest = (
-                sa.select(revisions.c.sealed).where(revisions.c.case == case_id).order_by(revisions.c.number.desc())
-            )
-            found[case_id] = self._traces(case_id, Patient(), [case_id], newest)
-        return found
+        unnamed = (case_id for case_id, key in self._filed.items() if not key)
+        return {case_id: self._traces(case_id, Patient(), [case_id], _newest(case_id)) for case_id in unnamed}
 
     def drafts(self) -> dict[str, Traces]:
         found = {}
         for draft_id, draft in self._drafts.items():
             ids = [draft_id, draft.origin.target.id] if draft and draft.origin else [draft_id]
-            document = sa.select(tables.drafts.c.sealed).where(tables.drafts.c.id == draft_id)
-            found[draft_id] = self._traces(draft_id, draft.listing.patient if draft else Patient(), ids, document)
+            found[draft_id] = self._traces(
+                draft_id, draft.listing.patient if draft else Patient(), ids, _of_draft(draft_id)
+            )
         return found
 
     def _traces(self, own_id: str, patient: Patient, ids: list[str], document: sa.Select[bytes]) -> Traces:
-        headers: tuple[Patient, ...] = ()
-        if not patient.named:
-            with contextlib.suppress(Damaged):
-                headers = documents.named_by_scans(
-                    self._store.unseal(self._connection.scalar(document.limit(1)) or b"")
-                )
+        headers = () if patient.named else self._headers(document)
         return Traces(patient, frozenset(ids), frozenset(self._tags[own_id]), headers)
+
+    def _headers(self, document: sa.Select[bytes]) -> tuple[Patient, ...]:
+        try:
+            return documents.named_by_scans(self._store.unseal(self._connection.scalar(document.limit(1)) or b""))
+        except Damaged:
+            return ()
+
+
+def _newest(case_id: str) -> sa.Select[bytes]:
+    revisions = tables.revisions
+    return sa.select(revisions.c.sealed).where(revisions.c.case == case_id).order_by(revisions.c.number.desc())
+
+
+def _of_draft(draft_id: str) -> sa.Select[bytes]:
+    return sa.select(tables.drafts.c.sealed).where(tables.drafts.c.id == draft_id)

@@ -5,13 +5,13 @@ import logging
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
 from ..errors import EchoslideError
 from ..review.decisions import replay
 from ..review.study import Study
-from . import audit, cases, documents, drafts, tombstones
+from . import audit, cases, drafts, remains, tombstones
 from .cases import Target
 from .drafts import Origin
 from .store import Store
@@ -194,7 +194,7 @@ class OpenCase(Generic[AnyStudy]):
             audit.exported(self.store, by, self.case.patient, what, named, source, self._erasures_seen)
 
     def catch_up(self, latest: int | None = None) -> None:
-        """With erasures made anywhere: an erased person's case closes, and any other loses their name from its log.
+        """With erasures made anywhere: an erased person's case closes, and any other loses what it had of them.
 
         `latest` is the number of the last erasure, if the caller has just asked for it.
         """
@@ -230,9 +230,8 @@ class OpenCase(Generic[AnyStudy]):
         if tombstone is None or tombstone.takes(key, Traces.of(key, case, ids)):
             self.closed = True
             return
-        decisions = documents.blanked(case.decisions, functools.partial(tombstone.is_named_by, key))
-        if decisions != case.decisions:
-            self.case = replace(case, decisions=decisions)
+        if (cleaned := remains.removed_from(case, key, tombstone)) is not case:
+            self.case = cleaned
             if self._written is case:
                 self._written = self.case
 

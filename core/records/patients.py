@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from ..errors import EchoslideError
-from ..review.patient import Patient, name_in_any_order, tidy
+from ..review.patient import Patient, folded, name_in_any_order, tidy
 from . import codec
 from .key import Damaged
 from .listings import Listing
@@ -25,6 +25,7 @@ class Unknown(EchoslideError):
 class PatientRecord:
     key: str
     patient: Patient
+    damaged: bool = False
 
 
 def from_row(store: Store, key: str, sealed: bytes) -> PatientRecord:
@@ -32,7 +33,7 @@ def from_row(store: Store, key: str, sealed: bytes) -> PatientRecord:
     try:
         stored = store.unseal(sealed)
     except Damaged:
-        stored = f"Damaged patient record {key[:8]}"
+        return PatientRecord(key, Patient(f"Damaged patient record {key[:8]}"), damaged=True)
     # Format 0001 kept one line of text, which is taken as the name.
     return PatientRecord(key, Patient(stored) if isinstance(stored, str) else codec.decode(stored, Patient))
 
@@ -47,11 +48,11 @@ def everyone(store: Store) -> list[PatientRecord]:
 
 
 def find(store: Store, connection: sa.Connection, patient: Patient) -> PatientRecord | None:
-    """The record of this very person."""
+    """The record of this very person. A damaged one is still known by its id."""
     if not patient.named:
         return None
     found = _by_tags(store, connection, "" if patient.id else patient.name, patient.id)
-    return next((record for record in found if record.patient.is_same(patient)), None)
+    return next((record for record in found if patient.id or record.patient.is_same(patient)), None)
 
 
 def record_of(store: Store, patient: Patient) -> PatientRecord:
@@ -65,6 +66,11 @@ def alike(store: Store, patient: Patient) -> list[Patient]:
     """Those on record with this id, or with this name in any spelling, whom a user may have meant."""
     with store.reading() as connection:
         return [record.patient for record in _by_tags(store, connection, patient.name, patient.id)]
+
+
+def damaged_under(store: Store, connection: sa.Connection, name: str, number: str) -> list[PatientRecord]:
+    """The records that cannot be read, and that had this name or this id."""
+    return [record for record in _by_tags(store, connection, name, number) if record.damaged]
 
 
 def called(store: Store, connection: sa.Connection, text: str) -> Patient | None:
@@ -81,6 +87,7 @@ def one_called(text: str, among: Sequence[Patient]) -> Patient | None:
         raise EchoslideError("Give the person's name or number.")
     found = [patient for patient in among if text in (patient.id.casefold(), patient.name.casefold())]
     found = found or [patient for patient in among if text == patient.label.casefold()]
+    found = found or [patient for patient in among if patient.name and folded(text) == folded(patient.name)]
     if len(found) > 1:
         labels = "; ".join(patient.label for patient in found)
         raise EchoslideError(f"{len(found)} people on record answer to that: {labels}. Give the id, or use the app.")
@@ -101,20 +108,25 @@ def enter(store: Store, connection: sa.Connection, patient: Patient) -> PatientR
     return record if fuller == known else _rewrite(store, connection, record.key, fuller)
 
 
-def key_of(store: Store, connection: sa.Connection, patient: Patient, case_id: str | None = None) -> str | None:
-    """For filing something under them. None for a case that names nobody.
+def of_case(store: Store, connection: sa.Connection, patient: Patient, case_id: str) -> PatientRecord | None:
+    """The record that a case was filed under when it was saved with these very details.
 
-    A saved case stays with its person when their record is corrected, though it still has the old spelling.
+    It stays with that person when their record is corrected, even if someone else is then given the old id.
     """
+    query = sa.select(revisions.c.person, revisions.c.sealed_listing).where(revisions.c.case == case_id)
+    for row in connection.execute(query.order_by(revisions.c.number.desc())).all():
+        with contextlib.suppress(Damaged):
+            if row.person and Listing.from_document(store.unseal(row.sealed_listing)).patient == patient:
+                return _where(store, connection, people.c.tag == row.person)[0]
+    return None
+
+
+def key_of(store: Store, connection: sa.Connection, patient: Patient, case_id: str | None = None) -> str | None:
+    """For filing something under them. None for a case that names nobody."""
     if not patient.named:
         return None
-    if case_id and not find(store, connection, patient):
-        query = sa.select(revisions.c.person, revisions.c.sealed_listing).where(revisions.c.case == case_id)
-        for row in connection.execute(query.order_by(revisions.c.number.desc())).all():
-            with contextlib.suppress(Damaged):
-                if row.person and Listing.from_document(store.unseal(row.sealed_listing)).patient == patient:
-                    return str(row.person)
-    return enter(store, connection, patient).key
+    filed = of_case(store, connection, patient, case_id) if case_id else None
+    return (filed or enter(store, connection, patient)).key
 
 
 def correct(

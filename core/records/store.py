@@ -52,7 +52,7 @@ class Store:
                     return
                 if not any_key_if_empty:
                     raise WrongKey
-        with self.transaction() as connection:
+        with self._writing() as connection:
             revision = _revision(connection)
             self.key = find_key(not revision)
             fits = bool(revision) and self._key_fits(connection)
@@ -110,6 +110,17 @@ class Store:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sa.Connection]:
+        with self._writing() as connection:
+            self._require_same_key(connection)
+            yield connection
+
+    def _require_same_key(self, connection: sa.Connection) -> None:
+        """What was sealed under a key that a restore has replaced could never be read."""
+        if not self._key_fits(connection):
+            raise EchoslideError("The records have been restored under another key. Restart Echoslide to open them.")
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[sa.Connection]:
         with _explained(), self._turn, self._engine.begin() as connection:
             connection.exec_driver_sql(_BEGIN[self._engine.name])
             yield connection
@@ -123,6 +134,7 @@ class Store:
         with self._snapshot() as connection:
             if self._engine.name == "postgresql":
                 connection.exec_driver_sql(f"LOCK {', '.join(_REWRITTEN)} IN ACCESS SHARE MODE")
+            self._require_same_key(connection)
             yield connection
 
     @contextlib.contextmanager

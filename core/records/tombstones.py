@@ -1,7 +1,7 @@
 """What an erasure leaves for a while, so that a case that is open on any server cannot bring the person back."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -49,6 +49,7 @@ class Tombstone:
     names: frozenset[str]  # and the clinic's ids
     ids: frozenset[str]  # of cases and drafts
     pictures: frozenset[str]
+    spared: frozenset[str] = frozenset()  # other people's cases, saved with details that have since become theirs
 
     @classmethod
     def of(cls, key: Key, spellings: Iterable[Patient], ids: Iterable[str], pictures: Iterable[str]) -> "Tombstone":
@@ -62,9 +63,14 @@ class Tombstone:
         if traces.ids & self.ids:
             return True
         if traces.patient.named:
-            return key.tag(traces.patient.identity) in self.identities
-        by_header = any(key.tag(header.identity) in self.identities for header in traces.headers)
-        return by_header or bool(traces.pictures & self.pictures)
+            return self.is_of(key, traces.patient) and not traces.ids & self.spared
+        return any(self.is_of(key, header) for header in traces.headers) or bool(traces.pictures & self.pictures)
+
+    def is_of(self, key: Key, patient: Patient) -> bool:
+        return key.tag(patient.identity) in self.identities
+
+    def owns_scan(self, key: Key, header: Mapping[str, str], digests: Iterable[str]) -> bool:
+        return self.is_of(key, Patient.from_dicom(header)) or any(key.tag(each) in self.pictures for each in digests)
 
     def is_named_by(self, key: Key, patient: Patient) -> bool:
         """In whole or in part, as happens while one patient is typed over with another."""

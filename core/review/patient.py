@@ -77,6 +77,11 @@ class Patient:
         alike = bool(self.name) and name_in_any_order(self.name) == name_in_any_order(other.name)
         return alike and not self.told_apart_from(other)
 
+    def shares_a_name_with(self, other: "Patient") -> bool:
+        """A first name or a surname, in any spelling of its letters. With no name, nothing speaks against it."""
+        mine, theirs = (set(folded(patient.name).split()) for patient in (self, other))
+        return bool(mine & theirs) or not (mine and theirs)
+
     def _comparable(self) -> tuple[str, str, date | None]:
         return self.name.casefold(), self.id.casefold(), self.birth_date
 

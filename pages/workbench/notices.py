@@ -31,7 +31,7 @@ def show(bench: Bench[Any], state: SaveState, busy: bool) -> None:
         done = "deleted" if state == "deleted" else "saved again"
         st.warning(f"This case has been {done} since you opened it, so Save cannot add to it.")
         st.button("Save mine as a new case", key=f"{bench.id}-as-new", on_click=actions.on_press(_save_as_new, bench))
-    if bench.case.patient.named and state != "saved":
+    if bench.case.patient.named and not _was_corrected(bench) and state != "saved":
         _on_record(bench, bench.case.patient)
 
 
@@ -74,6 +74,20 @@ def _doubt(bench: Bench[Any], doubt: Doubt) -> None:
     with st.container(horizontal=True):
         st.button("Same patient: add it", key=f"same-{doubt.id}", on_click=actions.on_press(answer, True))
         st.button("Leave it out", key=f"other-{doubt.id}", on_click=actions.on_press(answer, False), type="primary")
+
+
+def _was_corrected(bench: Bench[Any]) -> bool:
+    """Says so, if the patient's record has been corrected since this case was saved."""
+    store, origin, patient = bench.opened.store, bench.opened.origin, bench.case.patient
+    if origin is None:
+        return False
+    with store.reading() as connection:
+        record = patients.of_case(store, connection, patient, origin.target.id)
+    if record is None or record.damaged or not record.patient.contradicts(patient):
+        return False
+    st.warning(plain(f"The patient's record now reads {record.patient.label}. This case and its reports do not."))
+    st.button("Use the record's details", on_click=actions.on_press(bench.decide, SetPatient(record.patient)))
+    return True
 
 
 def _on_record(bench: Bench[Any], patient: Patient) -> None:

@@ -191,6 +191,14 @@ def test_restore_after_a_command_made_a_new_key_in_an_empty_folder(store, databa
     assert "damaged" not in json.dumps(run("audit", "--json")[1])
 
 
+def test_a_server_whose_records_were_restored_under_another_key_stops_using_them(store, configure):
+    configure(key=ZERO_KEY)
+    backup.restore(FIXTURES / "0001.backup", ADMINISTRATOR)
+    for use in (lambda: cases.save(store, small_case(), FIRST), lambda: cases.search(store)):
+        with pytest.raises(EchoslideError, match="Restart Echoslide"):
+            use()
+
+
 def test_restore_never_takes_over_records_that_another_key_filled(store, configure, run):
     ids = filled(store)
     configure(key=ZERO_KEY)

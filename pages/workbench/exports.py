@@ -18,8 +18,9 @@ from .bench import Bench
 from .text import errors_shown
 
 BURNT_IN = (
-    "Without identifiers, all round an ultrasound scan's echoes is blanked. "
-    "Any other text in a picture stays, unless you use Hide text."
+    "Without identifiers, the area round an ultrasound scan's echoes is blanked automatically. This can miss text, "
+    "above all on or near the echoes or in a photograph of a screen. Text in an H&E picture stays. "
+    "Check each picture, and cover what is left with Hide text."
 )
 _PREVIEW_PX, _MOST_PREVIEWS = 420, 4
 
@@ -43,13 +44,14 @@ def buttons(bench: Bench[Any]) -> None:
 
 
 def _preview(report: Report) -> None:
-    shown = report.views[:_MOST_PREVIEWS]
+    """Every blanked picture is shown, since nowhere else can she see what the blanking missed."""
+    shown = [view for index, view in enumerate(report.views) if view.echoes_only or index < _MOST_PREVIEWS]
     with st.container(horizontal=True, gap="xsmall"):
         for view in shown:
             with st.container(width=_PREVIEW_PX if len(shown) == 1 else _PREVIEW_PX // 2):
                 pictures.show(overlay(view, _PREVIEW_PX), f"{view.title}, as it will go out")
     if more := len(report.views) - len(shown):
-        st.caption(f"And {more} more, as the filmstrip shows them.")
+        st.caption(f"And {more} more, not shown here. Nothing in them is blanked automatically.")
 
 
 def _report_help(bench: Bench[Any]) -> str:

@@ -61,7 +61,8 @@ def _what_is_left_out(report: Report, named: bool) -> str:
         return "No patient is named."
     if report.ultrasound:
         return (
-            "The patient's details are left out, and all round the echoes is blanked. Text on them and the note stay."
+            "The patient's details are left out; the note stays. Blanking round the echoes is automatic and can miss "
+            "text, above all on or near them or in a photograph of a screen."
         )
     return "The patient's details are left out. Any text within the pictures and the note stay."
 

@@ -93,13 +93,17 @@ def _mitosis_answer(found: "Detections", model: str, scale_in_doubt: bool = Fals
     }
 
 
-def tissue(files: Files, as_json: AsJson = False) -> None:
+def tissue(files: Files, um_per_px: PerPx = None, as_json: AsJson = False) -> None:
     """Experimental: how like the malignant examples a breast field looks. It is not a diagnosis."""
     from ..histology.opinion import opinion
 
-    def job(source: Source) -> Answer:
-        found = opinion(source.read())
-        return {"malignant_score": found.score, "reading": found.reading, "experimental": True}
+    scale = typed_scale(um_per_px, mm=0.001)
 
-    columns = {"Experimental score": itemgetter("malignant_score"), "Reading": itemgetter("reading")}
+    def job(source: Source) -> Answer:
+        found = opinion(source.read().scaled(scale))
+        scores = {"malignant_score": found.score, "invasive_score": found.invasive_score}
+        return scores | {"reading": found.reading, "experimental": True}
+
+    titles = {"Experimental score": "malignant_score", "Reading": "reading", "Invasive": "invasive_score"}
+    columns = {title: itemgetter(name) for title, name in titles.items()}
     answer_each(from_paths(files), job, as_json, columns)

@@ -1,4 +1,4 @@
-"""An experimental score for how like malignant tissue a field looks. It is never a diagnosis."""
+"""Experimental scores for how like carcinoma, and like invasive carcinoma, a field looks. They are no diagnosis."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,14 @@ from ..models.network import network, sigmoid
 
 TILE, PATCHES = 224, 16
 UNCERTAIN = (0.2, 0.8)
-_ROWS = 2  # of tiles. BreakHis pictures are about this tall, at every magnification from 40X to 400X
+_TILE_UM, _MOST_ROWS = 320, 4
+_ROWS_WITH_NO_SCALE = 2  # BreakHis pictures are about this tall, at every magnification from 40X to 400X
 
 
 @dataclass(frozen=True, eq=False)
 class TissueOpinion:
     score: float  # from 0 to 1
+    invasive_score: float
     heat: np.ndarray  # a score for each part of the field
 
     @property
@@ -27,9 +29,11 @@ class TissueOpinion:
         return f"more like the {'malignant' if self.score > 0.5 else 'benign'} examples"
 
 
-def feature_map(pixels: np.ndarray) -> np.ndarray:
+def feature_map(pixels: np.ndarray, um_per_px: float | None) -> np.ndarray:
     """(rows, columns, features), over the whole field."""
-    columns, rows = np.round(_ROWS * np.array(pixels.shape[1::-1]) / min(pixels.shape[:2])).astype(int)
+    short_px = min(pixels.shape[:2])
+    tiles_across = np.clip(round(short_px * um_per_px / _TILE_UM), 1, _MOST_ROWS) if um_per_px else _ROWS_WITH_NO_SCALE
+    columns, rows = np.round(tiles_across * np.array(pixels.shape[1::-1]) / short_px).astype(int)
     view = cv2.resize(pixels, (columns * TILE, rows * TILE), interpolation=cv2.INTER_AREA)
     tiles = [np.hsplit(strip, columns) for strip in np.vsplit(view, rows)]
     return np.vstack(
@@ -37,10 +41,23 @@ def feature_map(pixels: np.ndarray) -> np.ndarray:
     )
 
 
+def pooled(features: np.ndarray) -> np.ndarray:
+    """Each feature's mean over the field, and then each one's spread."""
+    return np.concatenate([features.mean(axis=(0, 1)), features.std(axis=(0, 1))])
+
+
+def _logit(head: str, features: np.ndarray) -> float:
+    *weights, bias = network("tissue").fact(head)
+    return float(pooled(features) @ weights + bias)
+
+
 def opinion(scan: Scan) -> TissueOpinion:
     require_stained(scan.pixels)
     if min(scan.width, scan.height) < TILE or max(scan.width, scan.height) > 4 * min(scan.width, scan.height):
         raise EchoslideError(f"This needs a whole microscope field, of {TILE} pixels or more each way.")
-    *weights, bias = network("tissue").fact("head")
-    logits = feature_map(scan.pixels) @ weights + bias
-    return TissueOpinion(float(sigmoid(logits.mean())), sigmoid(cv2.GaussianBlur(logits, (0, 0), 1.5)))
+    features = feature_map(scan.pixels, 1000 * scan.scale.mm_per_px[0] if scan.scale else None)
+    malignant, invasive = (_logit(head, features) for head in ("head", "invasive_head"))
+    # A part's score is the field's, moved by how that part differs from the mean.
+    parts = features @ network("tissue").fact("head")[: features.shape[-1]]
+    heat = sigmoid(malignant + cv2.GaussianBlur(parts - parts.mean(), (0, 0), 1.5))
+    return TissueOpinion(float(sigmoid(np.array(malignant))), float(sigmoid(np.array(invasive))), heat)

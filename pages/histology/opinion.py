@@ -17,12 +17,12 @@ _MAP_PX = 500
 
 
 def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
-    found, reported = _opinion(picture.still), bench.case.reported_tissue_score(picture)
-    st.markdown(f"**Experimental: {found.score:.2f}, {found.reading}**")
+    found, reported = _opinion(picture.scan), bench.case.reported_tissue_score(picture)
+    st.markdown(f"**Experimental: {found.score:.2f}, {found.reading}.** Invasive: {found.invasive_score:.2f}.")
     pictures.show(_heat_map(picture.still, found), "Brighter parts look more like the malignant examples")
     st.caption(
-        "A score from 0 to 1 for this field, learned from about a hundred pictures. It is not a diagnosis, "
-        "and on another laboratory's pictures it did no better than chance."
+        "A score from 0 to 1 for this field, learned from under 400 pictures. It is not a diagnosis, "
+        "and it does much worse on another laboratory's pictures."
     )
 
     def report(wanted: bool) -> None:
@@ -34,10 +34,10 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
 
 
 def _opinion(scan: Scan) -> TissueOpinion:
-    digest, found = st.session_state.get("tissue opinion", (None, None))
-    if digest != scan.digest:
+    asked, found = st.session_state.get("tissue opinion", (None, None))
+    if asked != (scan.digest, scan.scale):
         found = opinion(scan)
-        st.session_state["tissue opinion"] = (scan.digest, found)
+        st.session_state["tissue opinion"] = ((scan.digest, scan.scale), found)
     return found
 
 

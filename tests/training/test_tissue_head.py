@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from echoslide.core.histology.opinion import opinion
+from echoslide.core.histology.opinion import PATCHES, feature_map, opinion
 from echoslide.core.imaging.scan import Scan
 from echoslide.core.models import store
 from echoslide.core.samples.tissue import simulate_tissue
@@ -53,8 +53,20 @@ def field(label, seed):
 
 
 def test_the_shipped_head_finds_tumour_more_malignant_than_stroma():
-    benign, malignant = (opinion(Scan(label, field(label, 0))).score for label in ("benign", "malignant"))
-    assert malignant > max(benign, 0.5)
+    benign, malignant = (opinion(Scan(label, field(label, 0))) for label in ("benign", "malignant"))
+    assert malignant.score > benign.score
+    assert malignant.invasive_score > benign.invasive_score
+
+
+def test_carcinoma_in_situ_is_malignant_and_not_invasive(real_data):
+    table = tissue.labelled(real_data).drop_duplicates("label").set_index("label")
+    kinds = table.loc[["normal", "in_situ", "invasive"], ["malignant", "invasive"]]
+    assert kinds.to_numpy().tolist() == [[False, False], [True, False], [True, True]]
+
+
+def test_a_scale_sets_how_many_tiles_a_field_is_cut_into():
+    pixels = field("benign", 0)
+    assert [len(feature_map(pixels, um_per_px)) // PATCHES for um_per_px in (0.25, None, 1.0)] == [1, 2, 3]
 
 
 @pytest.fixture

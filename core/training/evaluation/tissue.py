@@ -1,55 +1,71 @@
-"""Benign against malignant, by grouped cross-validation and with each set tested on the other."""
+"""The tissue scores on test fields, by grouped cross-validation, and with each set left out in turn."""
 
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ...histology.opinion import UNCERTAIN
-from ...models.network import sigmoid
+from ...models.network import network, sigmoid
 from ..datasets import data
 from ..recipes import tissue
 from .card import Card
-from .figures import Evaluation, Track, auc, resampled, share
+from .figures import Estimate, Evaluation, Track, auc, resampled, share
 
 CARDS = {
     "tissue": Card(
-        "Experimental: scores how like the malignant examples a breast field looks. A logistic head on frozen "
-        "DINOv2-small features (Oquab et al. 2023; Apache 2.0).",
-        ("breakhis", "ucsb_breast"),
-        "These sets have no test split. Each figure comes from heads refitted without the group, or the set, that "
-        f"they score. The score is calibrated on those held-out scores, "
+        "Experimental: scores how like carcinoma, and like invasive carcinoma, a breast field looks. Two logistic "
+        "heads on the mean and spread of frozen DINOv2-small features (Oquab et al. 2023; Apache 2.0).",
+        ("bach", "breakhis", "ucsb_breast"),
+        "Only BACH has a test split. The other figures come from heads refitted without the group, or the set, that "
+        "they score. The scores are calibrated on those held-out scores, "
         f"and {UNCERTAIN[0]} to {UNCERTAIN[1]} is uncertain.",
         (
-            "It is not a diagnosis, and it does not carry over from one laboratory to another: see the figures.",
-            "The features were chosen from about twenty options by this same cross-validation, which flatters it.",
-            "About a hundred pictures stand behind it. UCSB has no patient ids.",
+            "It is not a diagnosis. The figures with a set left out are the ones to expect in another laboratory.",
+            "The features were chosen from about thirty options by this same cross-validation, which flatters it.",
+            "BACH's groups are runs of file numbers, not patients. UCSB has no patient ids.",
         ),
     )
 }
 
 
 def measure(name: str, root: Path, track: Track) -> Evaluation:
-    table, report = tissue.labelled(root).reset_index(), Evaluation()
-    given, truth, groups = tissue.features(table, track), table.malignant.to_numpy(), table.group.to_numpy()
-    brightness = np.array([[data.rgb(path).mean()] for path in table.path])
+    report = Evaluation()
+    if len(test := tissue.labelled(root, "test")):
+        report.figures += _shipped(tissue.features(test, track), test)
+    table = tissue.labelled(root)
+    given, brightness = tissue.features(table, track), np.array([[data.rgb(path).mean()] for path in table.path])
+    report.figures += _refitted("carcinoma", given, table)
+    report.figures += _refitted("invasive carcinoma", given, tissue.for_invasive(table))
+    alone = tissue.held_out(brightness, table, "group")
+    report.figures.append(_auc("AUC for carcinoma from brightness alone, cross-validated", alone, table))
+    return report
 
-    def add_auc(title: str, scores: np.ndarray, kept: np.ndarray) -> None:
-        report.figures.append(resampled(title, np.column_stack([truth, scores])[kept], groups[kept], "images", auc))
 
-    logits, everything = tissue.held_out(given, table, "group"), np.ones(len(table), bool)
-    add_auc("AUC, cross-validated", logits, everything)
-    add_auc("AUC, from brightness alone, cross-validated", tissue.held_out(brightness, table, "group"), everything)
+def _auc(title: str, scores: np.ndarray, table: pd.DataFrame) -> Estimate:
+    return resampled(title, np.column_stack([table.malignant, scores]), table.group.to_numpy(), "images", auc)
+
+
+def _shipped(given: np.ndarray, test: pd.DataFrame) -> list[Estimate]:
+    def scores_of(head: str) -> np.ndarray:
+        *weights, bias = network("tissue").fact(head)
+        return sigmoid(given @ weights + bias)
+
+    scores, groups = scores_of("head"), test.group.to_numpy()
+    right, sure = (scores > 0.5) == test.malignant.to_numpy(), (scores < UNCERTAIN[0]) | (scores > UNCERTAIN[1])
+    figures = [
+        _auc("AUC for carcinoma, on test fields", scores, test),
+        _auc("AUC for invasive carcinoma, on test fields", scores_of("invasive_head"), tissue.for_invasive(test)),
+        share("Test fields answered as uncertain", ~sure, groups, "images"),
+    ]
+    return [*figures, share("Accuracy on the rest", right[sure], groups[sure], "images")] if sure.any() else figures
+
+
+def _refitted(task: str, given: np.ndarray, table: pd.DataFrame) -> list[Estimate]:
+    figures = [_auc(f"AUC for {task}, cross-validated", tissue.held_out(given, table, "group"), table)]
     if table.source.nunique() > 1:
         across = tissue.held_out(given, table, "source")
         for source in sorted(set(table.source)):
             own = (table.source == source).to_numpy()
-            add_auc(f"AUC on {source}, cross-validated", logits, own)
-            add_auc(f"AUC on {source}, from darkness alone", -brightness.ravel(), own)
-            add_auc(f"AUC on {source}, trained on the other", across, own)
-    scores = sigmoid(tissue.calibration(given, table) * logits)
-    right, sure = (logits > 0) == truth, (scores < UNCERTAIN[0]) | (scores > UNCERTAIN[1])
-    report.figures.append(share("Accuracy, cross-validated", right, groups, "images"))
-    report.figures.append(share("Answered as uncertain", ~sure, groups, "images"))
-    if sure.any():
-        report.figures.append(share("Accuracy of the rest", right[sure], groups[sure], "images"))
-    return report
+            figures.append(_auc(f"AUC for {task} on {source}, with that set left out", across[own], table[own]))
+    return figures

@@ -1,4 +1,4 @@
-"""Benign against malignant: a logistic head on frozen DINOv2 features."""
+"""Carcinoma, and invasive carcinoma, against the rest: a logistic head each on frozen DINOv2 features."""
 
 from pathlib import Path
 
@@ -17,32 +17,43 @@ from ..evaluation.figures import Track
 _BLOCKS = (5, 7, 9, 11)
 _PENALTY = 15.0
 _CALIBRATION_PENALTY = 0.1
-_MOST_FOLDS = 40
+_MOST_FOLDS = 10
+_BENIGN, _INVASIVE = ("normal", "benign"), ("invasive", "malignant")  # the sets that say only "malignant" are invasive
+_MALIGNANT = ("in_situ", *_INVASIVE)
 _IMAGENET_MEAN = np.array([124, 116, 104], np.float32)
 _IMAGENET_SPREAD = np.array([58.4, 57.1, 57.4], np.float32)
 
 
-def labelled(root: Path) -> pd.DataFrame:
-    """Every set with benign and malignant labels, and BreakHis as its publisher lays it out."""
+def labelled(root: Path, part: data.Part = "train") -> pd.DataFrame:
+    """Every set with these labels, and BreakHis as its publisher lays it out, all of which is for training."""
     tables = [
-        data.rows(root, f"histology/{folder.name}", "train").assign(source=folder.name)
+        data.rows(root, f"histology/{folder.name}", part).assign(source=folder.name)
         for folder in sorted((root / "histology").glob("*"))
     ]
     # SOB_M_DC-14-2523-400-001.png: malignant, ductal carcinoma, slide 14-2523. Letters after a slide's number are
     # further slides of one patient.
     rows = []
-    for path in sorted(root.rglob("SOB_[BM]_*.png")):
+    for path in sorted(root.rglob("SOB_[BM]_*.png")) if part == "train" else []:
         kind, year, slide, *_ = path.stem.split("-")
         label = "malignant" if kind.startswith("SOB_M") else "benign"
         rows.append((path, label, f"{year}-{slide}".rstrip("ABCDEFG")))
     table = pd.concat([*tables, pd.DataFrame(rows, columns=["path", "label", "group"]).assign(source="BreakHis")])
-    table = table[table.label.isin(["benign", "malignant"])].drop_duplicates("path")
-    data.require(table.label.nunique() == 2, root, "histology/<set> with labels", "a BreakHis folder")
-    return table.assign(malignant=table.label == "malignant")
+    table = table[table.label.isin(_BENIGN + _MALIGNANT)].drop_duplicates("path").reset_index(drop=True)
+    table = table.assign(malignant=table.label.isin(_MALIGNANT), invasive=table.label.isin(_INVASIVE))
+    if part == "train":
+        data.require(table.malignant.nunique() == 2, root, "histology/<set> with labels", "a BreakHis folder")
+    return table
+
+
+def for_invasive(table: pd.DataFrame) -> pd.DataFrame:
+    """The functions below all learn the column `malignant`."""
+    return table.assign(malignant=table.invasive)
 
 
 def features(table: pd.DataFrame, track: Track) -> np.ndarray:
-    return np.array([opinion.feature_map(data.rgb(path)).mean(axis=(0, 1)) for path in track(list(table.path))])
+    scales = table.filter(like="um_per_px").max(axis=1).fillna(0)  # 0 where a set gives none
+    pictures = track(list(zip(table.path, scales, strict=True)))
+    return np.array([opinion.pooled(opinion.feature_map(data.rgb(path), um_per_px)) for path, um_per_px in pictures])
 
 
 def _balanced_weights(table: pd.DataFrame) -> np.ndarray:
@@ -82,20 +93,25 @@ def calibration(given: np.ndarray, table: pd.DataFrame) -> float:
     return max(float(slope), 0)
 
 
-def train_tissue(root: Path, out: Path, track: Track) -> Path:
+def _calibrated_head(given: np.ndarray, table: pd.DataFrame) -> list[float]:
+    return [float(f"{value:.5g}") for value in calibration(given, table) * fit(given, table)]
+
+
+def train(root: Path, out: Path, seed: int, track: Track) -> Path:
+    """Nothing in it is random, so the seed changes nothing."""
     import keras
 
     from ..export import export
     from ..networks import dino
 
-    table, tile = labelled(root).reset_index(), keras.Input((opinion.TILE, opinion.TILE, 3), batch_size=1)
+    table, tile = labelled(root), keras.Input((opinion.TILE, opinion.TILE, 3), batch_size=1)
     found = dino.tokens((tile - _IMAGENET_MEAN) / _IMAGENET_SPREAD)
     model = keras.Model(tile, keras.ops.concatenate([found[block][:, 1:] for block in _BLOCKS], -1))
     content, facts = export(model, "int8 weights"), {"command": "echoslide train tissue --data DATA"}
     store.save(out / "tissue", "model.tflite", content, facts)
     forget_loaded()
     given = features(table, track)
-    head = calibration(given, table) * fit(given, table)
-    store.save(out / "tissue", "model.tflite", content, facts | {"head": [float(f"{value:.5g}") for value in head]})
+    heads = {"head": _calibrated_head(given, table), "invasive_head": _calibrated_head(given, for_invasive(table))}
+    store.save(out / "tissue", "model.tflite", content, facts | heads)
     forget_loaded()
     return out / "tissue"

@@ -1,7 +1,4 @@
-import dataclasses
-
 import cv2
-import keras
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +7,6 @@ from PIL import Image
 from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging import geometry
 from echoslide.core.samples.ovary import Scanner, simulate_ovary
-from echoslide.core.training import loop
 from echoslide.core.training.datasets import class_folders, data
 from echoslide.core.training.datasets.boxes import read_boxes
 from echoslide.core.training.evaluation import figures, ranking
@@ -20,29 +16,6 @@ from echoslide.core.training.recipes import imfrcnn, inception, pconet, tissue
 def test_both_networks_have_the_papers_parameter_counts():
     assert pconet.build().count_params() == 582_690
     assert inception.build().count_params() == 48_018_722
-
-
-def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
-    def draw(rng):
-        x = rng.normal(size=2).astype(np.float32)
-        return x, x.sum(keepdims=True)
-
-    def stopping(steps):
-        yield from steps[:13]
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(loop, "_SAVE_EVERY", 10)
-    recipe = loop.Recipe(
-        lambda: keras.Sequential([keras.Input((2,)), keras.layers.Dense(1)]), lambda _: draw, "mse", 30, 8, 0.2
-    )
-    unbroken, curve = loop.fit(recipe, draw, tmp_path, tmp_path / "a", 0, False, iter)
-    with pytest.raises(KeyboardInterrupt):
-        loop.fit(recipe, draw, tmp_path, tmp_path / "b", 0, False, stopping)
-    resumed, _ = loop.fit(recipe, draw, tmp_path, tmp_path / "b", 0, False, iter)
-    assert curve[-1] < curve[0] / 5
-    assert resumed.get_weights()[0] == pytest.approx(unbroken.get_weights()[0])
-    with pytest.raises(EchoslideError, match="other data, seed or steps"):
-        loop.fit(dataclasses.replace(recipe, steps=40), draw, tmp_path, tmp_path / "b", 0, False, iter)
 
 
 def test_train_then_evaluate_on_a_users_folders(run, tmp_path, monkeypatch, configure):

@@ -17,9 +17,11 @@ Part = Literal["fit", "validation", "train", "test"]
 _VALIDATION_GROUPS = {
     "tg3k_gland": ("sweep03",),
     "brecahad_fields": ("brecahad",),
-    "mitos14_fields": ("mitos14_10", "mitos14_14"),
-    "mitos14_tiles": ("mitos14_10", "mitos14_14"),
+    "mitos14_fields": ("mitos14_05", "mitos14_10", "mitos14_14"),
+    "mitos14_tiles": ("mitos14_05", "mitos14_10", "mitos14_14"),
+    "glioma_tiles": ("glioma_b",),
     "atnorm_br_patches": (),
+    "atnorm_md_patches": (),
     "kaggle_pconet": (),
     "web_frames": ("clip_ta_pco_1",),
 }
@@ -49,9 +51,13 @@ def _held_out(name: str, group: str) -> bool:
     return hashlib.sha256(group.encode()).digest()[0] % 9 == 0
 
 
+class NoRowsError(EchoslideError):
+    """The data folder has nothing for the job in hand."""
+
+
 def require(found: object, data: Path, *names: str) -> None:
     if not found:
-        raise EchoslideError(f"No usable rows under {data}. It should hold one of: {', '.join(names)}.")
+        raise NoRowsError(f"No usable rows under {data}. It should hold one of: {', '.join(names)}.")
 
 
 def rgb(path: Path) -> np.ndarray:

@@ -24,8 +24,8 @@ def build() -> keras.Model:
     return keras.Model(given, layers.logits(layers.decode(deepest, skips[::-1], (64, 32, 16)), 1))
 
 
-def examples(root: Path) -> Draw:
-    pools = {source: pool for source in _SHARES if (pool := regions.load(root, source, "fit"))}
+def examples(root: Path, part: data.Part) -> Draw:
+    pools = {source: pool for source in _SHARES if (pool := regions.load(root, source, part))}
     data.require(pools, root, "thyroid/tg3k_gland", "thyroid/ddti_nodule", "ovary/mmotu")
     shares = np.array([_SHARES[source] for source in pools])
 
@@ -60,4 +60,6 @@ def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
     return layers.region_loss(truth[..., 0], logit[..., 0])
 
 
-RECIPE = Recipe(build, examples, loss, 6000, 16, 1.5e-3, layers.start_from_imagenet)
+RECIPE = Recipe(
+    build, examples, loss, steps=6000, batch=16, learning_rate=1.5e-3, initialise=layers.start_from_imagenet
+)

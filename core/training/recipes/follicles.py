@@ -15,6 +15,7 @@ from ..loop import Draw, Example, Recipe
 from ..networks import layers
 
 _PATCH = 96
+_FOLLICLE, _CORE, _KNOWN = range(3)  # the channels of a target
 
 
 def build() -> keras.Model:
@@ -26,8 +27,8 @@ def build() -> keras.Model:
     return keras.Model(given, layers.logits(layers.decode(deepest, skips[::-1], (40, 24, 8)), 2, bias=-2))
 
 
-def examples(root: Path) -> Draw:
-    real = ovaries.outlined(root, "fit", normal=True)
+def examples(root: Path, part: data.Part) -> Draw:
+    real = ovaries.outlined(root, part, normal=True)
     data.require(real, root, "ovary/mmotu")
     polycystic, simulated = ovaries.polycystic(root), ovaries.simulated(400)
 
@@ -70,9 +71,9 @@ def _example(section: DrawnOvary, known: np.ndarray, rng: np.random.Generator) -
         grey = ovaries.with_decoys(grey, rng)
     target = np.zeros((*grey.shape, 3), np.float32)
     for outline in section.follicles:
-        target[geometry.fill(outline, grey.shape), 0] = 1
-        target[geometry.fill(0.6 * outline + 0.4 * outline.mean(axis=0), grey.shape), 1] = 1
-    target[..., 2] = known
+        target[geometry.fill(outline, grey.shape), _FOLLICLE] = 1
+        target[geometry.fill(0.6 * outline + 0.4 * outline.mean(axis=0), grey.shape), _CORE] = 1
+    target[..., _KNOWN] = known
     x, y = rng.integers(0, inputs.FOLLICLE_PX - _PATCH + 1, 2)
     patch = np.s_[y : y + _PATCH, x : x + _PATCH]
     given, flip = inputs.one_channel(augment.rescan(grey, rng))[patch], rng.choice([-1, 1])
@@ -80,7 +81,8 @@ def _example(section: DrawnOvary, known: np.ndarray, rng: np.random.Generator) -
 
 
 def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
-    return sum(layers.region_loss(truth[..., part], logit[..., part], truth[..., 2]) for part in (0, 1))
+    known = truth[..., _KNOWN]
+    return sum(layers.region_loss(truth[..., at], logit[..., at], known) for at in (_FOLLICLE, _CORE))
 
 
-RECIPE = Recipe(build, examples, loss, 3000, 16, 4e-3)
+RECIPE = Recipe(build, examples, loss, steps=3000, batch=16, learning_rate=4e-3)

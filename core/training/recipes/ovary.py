@@ -15,6 +15,9 @@ from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example, Recipe
 from ..networks import layers
 
+# The share of the examples that are of each kind or an earlier one. The rest are simulated.
+_ELSEWHERE, _LESION, _NORMAL, _IMPLANTED, _POLYCYSTIC = 0.07, 0.45, 0.79, 0.9, 0.955
+
 
 def build() -> keras.Model:
     given = keras.Input((inputs.OVARY_PX, inputs.OVARY_PX, 1))
@@ -25,29 +28,30 @@ def build() -> keras.Model:
     return keras.Model(given, layers.logits(layers.decode(deep, [sixteenth, eighth, fourth], (96, 48, 32)), 2))
 
 
-def examples(root: Path) -> Draw:
-    normal, lesions = (ovaries.outlined(root, "fit", normal) for normal in (True, False))
+def examples(root: Path, part: data.Part) -> Draw:
+    normal, lesions = (ovaries.outlined(root, part, normal) for normal in (True, False))
     data.require(normal and lesions, root, "ovary/mmotu")
     simulated, polycystic = ovaries.simulated(200), ovaries.polycystic(root)
-    uteri = data.rows(root, "ovary/kaggle_pconet", "fit").query("label == 'notinfected'")
-    necks = [data.rows(root, name, "fit") for name in ("thyroid/tg3k_gland", "thyroid/ddti_nodule")]
+    uteri = data.rows(root, "ovary/kaggle_pconet", part).query("label == 'notinfected'")
+    necks = [data.rows(root, name, part) for name in ("thyroid/tg3k_gland", "thyroid/ddti_nodule")]
     elsewhere = [pool for table in (*necks, uteri) if (pool := ovaries.pictures(table))]
 
     def draw(rng: np.random.Generator) -> Example:
         chance = rng.random()
-        if chance < 0.07 and elsewhere:
+        if chance < _ELSEWHERE and elsewhere:
             grey = augment.pick(rng, augment.pick(rng, elsewhere))
             anywhere = geometry.ellipse(np.array(grey.shape[::-1]) / 2, np.full(2, min(grey.shape) / 3))
             given, target = _example(DrawnOvary(grey, anywhere, []), False, rng)
-            return given, 0 * target
-        if chance < 0.45:
+            return given, np.zeros_like(target)
+        if chance < _LESION:
             return _example(augment.pick(rng, lesions), True, rng)
-        if chance < 0.79:
+        if chance < _NORMAL:
             return _example(augment.pick(rng, normal), False, rng)
-        if chance < 0.9:
+        if chance < _IMPLANTED:
             section = ovaries.with_follicles(augment.pick(rng, normal), rng, int(rng.integers(4, 22)))
             return _example(section, False, rng, close_share=0.75)
-        return _example(augment.pick(rng, polycystic if chance < 0.955 and polycystic else simulated), False, rng, 0.5)
+        pool = polycystic if chance < _POLYCYSTIC and polycystic else simulated
+        return _example(augment.pick(rng, pool), False, rng, close_share=0.5)
 
     return draw
 
@@ -72,4 +76,4 @@ def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
     return layers.region_loss(region, logit[..., 0]) + 0.3 * kind / (ops.sum(region, (1, 2)) + 1)
 
 
-RECIPE = Recipe(build, examples, loss, 6500, 10, 8e-4, layers.start_from_imagenet)
+RECIPE = Recipe(build, examples, loss, steps=6500, batch=10, learning_rate=8e-4, initialise=layers.start_from_imagenet)

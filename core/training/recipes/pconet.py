@@ -13,6 +13,9 @@ from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example, Recipe
 from ..networks import layers
 
+# The share of the examples that are of each kind or an earlier one. The rest have follicles implanted.
+_REAL, _SIMULATED = 0.3, 0.42
+
 
 def build() -> keras.Model:
     """Two sigmoid outputs: polycystic, and not."""
@@ -30,23 +33,23 @@ def labelled(polycystic: bool) -> np.ndarray:
     return np.array([polycystic, not polycystic], np.float32)
 
 
-def examples(root: Path) -> Draw:
-    normal = ovaries.outlined(root, "fit", normal=True)
+def examples(root: Path, part: data.Part) -> Draw:
+    normal = ovaries.outlined(root, part, normal=True)
     data.require(normal, root, "ovary/mmotu")
     simulated = ovaries.simulated(300)
     drawn = {
         True: [s for s in simulated if len(s.follicles) >= 11],
         False: [s for s in simulated if len(s.follicles) < 7],
     }
-    real = {many: ovaries.pictures_by_group(root, "fit", many) for many in (True, False)}
-    real[False].append([section.grey for section in ovaries.outlined(root, "fit", normal=False)])
+    real = {many: ovaries.pictures_by_group(root, part, many) for many in (True, False)}
+    real[False].append([section.grey for section in ovaries.outlined(root, part, normal=False)])
 
     def draw(rng: np.random.Generator) -> Example:
         many, chance = bool(rng.random() < 0.5), rng.random()
-        if chance < 0.3 and real[many]:
+        if chance < _REAL and real[many]:
             grey = augment.pick(rng, augment.pick(rng, real[many]))
             section = DrawnOvary(grey, np.array([[0.2, 0.15], [0.8, 0.8]]) * grey.shape[::-1], [])
-        elif chance < 0.42:
+        elif chance < _SIMULATED:
             section = augment.pick(rng, drawn[many])
         else:  # the same real scans on both sides, so that their source cannot be the cue
             section = ovaries.with_follicles(augment.pick(rng, normal), rng, ovaries.pick_count(rng, many))
@@ -72,4 +75,4 @@ def for_serving(model: keras.Model) -> keras.Model:
     return keras.Model(model.input, ops.concatenate([model.output[:, :1], cells], -1))
 
 
-RECIPE = Recipe(build, examples, loss, 3000, 16, 6e-4, for_serving=for_serving)
+RECIPE = Recipe(build, examples, loss, steps=3000, batch=16, learning_rate=6e-4, for_serving=for_serving)

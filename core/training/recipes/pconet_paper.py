@@ -12,7 +12,9 @@ from ..loop import Draw, Example
 from . import pconet
 
 
-def examples(root: Path) -> Draw:
+def examples(root: Path, part: data.Part) -> Draw:
+    if part == "validation":
+        raise data.NoRowsError("The paper's recipe learns from every training picture.")
     pools = {many: ovaries.pictures_by_group(root, "train", many) for many in (True, False)}
     data.require(all(pools.values()), root, "infected/ and notinfected/", "ovary/kaggle_pconet")
 

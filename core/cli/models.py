@@ -1,6 +1,7 @@
 """The commands that rebuild and measure models."""
 
 import contextlib
+import enum
 import json
 import os
 import sys
@@ -11,13 +12,11 @@ from typing import Annotated, Literal
 import typer
 
 from ..errors import EchoslideError
+from ..models.catalogue import MODELS
 from .options import AsJson
 from .terminal import tracked
 
-Name = Literal[
-    "contour", "matcher", "ovary", "follicles", "pconet", "pconet_paper", "inception",
-    "candidates", "mitosis", "imfrcnn", "faster_rcnn", "tissue",
-]  # fmt: skip
+ModelName = enum.StrEnum("ModelName", list(MODELS))  # type: ignore[misc]  # mypy wants the members written out
 Data = Annotated[Path, typer.Option(exists=True, file_okay=False, help="The data sets.")]
 
 
@@ -30,31 +29,35 @@ def _training_extra() -> Iterator[None]:
 
 
 def train(
-    model: Name,
+    model: ModelName,
     data: Data,
     out: Annotated[Path, typer.Option(help="The weights folder to write to.")] = Path("trained"),
     checkpoints: Annotated[Path, typer.Option(help="A run that was stopped goes on from here.")] = Path("checkpoints"),
     seed: int = 0,
     steps: Annotated[int | None, typer.Option(min=1, help="In place of the recipe's own number.")] = None,
+    keep: Annotated[
+        Literal["best", "last"] | None,
+        typer.Option(help="The weights of the lowest validation loss, or the last.", show_default="the recipe's"),
+    ] = None,
     bfloat16: Annotated[bool, typer.Option("--bfloat16", help="Faster on processors that have it.")] = False,
 ) -> None:
     """Train a model on the `train` rows."""
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     with _training_extra():
         from ..training.datasets import class_folders
+        from ..training.train import Options
         from ..training.train import train as run
 
         if copies := class_folders.crossing_the_split(data):
             print(f"Warning: {len(copies)} test pictures, such as {copies[0].name}, are near copies of training "
                   "pictures. Figures measured on them will flatter the model.", file=sys.stderr)  # fmt: skip
-        folder = run(
-            model, data, out, checkpoints, seed, steps, bfloat16, lambda steps: tracked(steps, f"Training {model}")
-        )
+        options = Options(checkpoints, seed, steps, keep, bfloat16)
+        folder = run(model.value, data, out, options, lambda steps: tracked(steps, f"Training {model}"))
     print(f"Wrote {folder}. To use and evaluate it, set ECHOSLIDE_WEIGHTS={out.resolve()}")
 
 
 def evaluate(
-    model: Name,
+    model: ModelName,
     data: Data,
     card: Annotated[
         Path | None, typer.Option(help="Where to write the card.", show_default="the model's folder")
@@ -65,7 +68,7 @@ def evaluate(
     with _training_extra():
         from ..training.evaluate import evaluate as run
 
-        figures, written = run(model, data, card, lambda items: tracked(items, f"Measuring {model}"))
+        figures, written = run(model.value, data, card, lambda items: tracked(items, f"Measuring {model}"))
     for figure in figures:
         print(json.dumps(vars(figure)) if as_json else f"{figure.name}: {figure.text}, {figure.cases}")
     print(f"Wrote {written}", file=sys.stderr)

@@ -2,23 +2,31 @@
 
 import importlib
 from pathlib import Path
+from typing import Any
 
 from ..errors import EchoslideError
 from ..models import store
+from ..models.catalogue import MODELS
 from .evaluation import card
-from .evaluation.figures import Estimate, Evaluation, Plot, Track
+from .evaluation.figures import Curves, Estimate, Evaluation, Plot, Track
 
-# Models that are measured in the same way share a module.
-_MODULES = {"pconet_paper": "pconet", "inception": "pconet", "imfrcnn": "mitosis", "faster_rcnn": "mitosis"}
+_STEPS_A_POINT = 200  # the loop saves this often
 
 
 def evaluate(name: str, root: Path, folder: Path | None, track: Track) -> tuple[list[Estimate], Path]:
-    module = importlib.import_module(f".evaluation.{_MODULES.get(name, name)}", __package__)
+    module = importlib.import_module(f".evaluation.{MODELS[name].evaluation}", __package__)
     _, facts = store.load(name)
     report: Evaluation = module.measure(name, root, track)
     if not report.figures:
         raise EchoslideError(f"{root} has no test rows for the {name} model.")
-    if curve := facts.get("loss_curve"):
-        steps = [200 * (n + 1) for n in range(len(curve))]
-        report.plots.append(Plot("Training", "Step", "Mean loss", {"Training loss": (steps, curve)}))
+    if facts.get("loss_curve"):
+        report.plots.append(_learning_curves(facts))
     return report.figures, card.write(folder or store.folder_of(name), name, module.CARDS[name], facts, report, root)
+
+
+def _learning_curves(facts: dict[str, Any]) -> Plot:
+    steps = [_STEPS_A_POINT * (point + 1) for point in range(len(facts["loss_curve"]))]
+    curves: Curves = {"Training loss": (steps, facts["loss_curve"])}
+    for kind, losses in facts.get("validation_curves", {}).items():
+        curves[f"Validation, {kind} weights"] = (steps, losses)
+    return Plot("Training", "Step", "Mean loss", curves)

@@ -36,30 +36,38 @@ def _table(rows: list[list[Any]]) -> str:
 
 
 def _markdown(name: str, card: Card, facts: dict[str, Any], report: Evaluation, root: Path) -> str:
-    details = [f"Version `{store.version(facts)}`, trained with `{facts['command']}`."]
-    if "parameters" in facts:
-        details.append(f"{facts['parameters']:,} parameters, in batches of {facts['batch']}.")
-    if "threshold" in facts:
-        details.append(f"Its threshold is {facts['threshold']:.2f}.")
-    few = any("†" in figure.cases for figure in report.figures)
-    present = [[key, *CREDITS[key]] for key in card.sets if any(root.glob(f"*/{key}"))]
+    method = f"Written by `echoslide evaluate {name} --data DATA`. Intervals are 95%, from resampling groups."
+    if any("†" in figure.cases for figure in report.figures):
+        method += " † Too few groups: the interval is over cases, and so too narrow."
     parts = [
         f"# Model card: {name}",
         f"{card.purpose} For research use only.",
-        " ".join(details),
+        _provenance(facts),
         "## Figures",
-        f"Written by `echoslide evaluate {name} --data DATA`. Intervals are 95%, from resampling groups."
-        + " † Too few groups: the interval is over cases, and so too narrow." * few,
+        method,
         _table([["Figure", "Value", "Cases"], *([f.name, f.text, f.cases] for f in report.figures)]),
         *(f"### {title}\n\n{_table(rows)}" for title, rows in report.tables.items()),
-        *["![Curves](curves.png)"] * bool(report.plots),
-        "## Data",
-        card.split,
-        *[_table([["Set", "Credit", "Licence"], *present])] * bool(present),
-        "## Limits",
-        "\n".join(f"- {limit}" for limit in card.limits),
     ]
+    if report.plots:
+        parts.append("![Curves](curves.png)")
+    parts += ["## Data", card.split]
+    if present := [[key, *CREDITS[key]] for key in card.sets if any(root.glob(f"*/{key}"))]:
+        parts.append(_table([["Set", "Credit", "Licence"], *present]))
+    parts += ["## Limits", "\n".join(f"- {limit}" for limit in card.limits)]
     return "\n\n".join(parts) + "\n"
+
+
+def _provenance(facts: dict[str, Any]) -> str:
+    sentences = [f"Version `{store.version(facts)}`, trained with `{facts['command']}`."]
+    if facts.get("backend", "tensorflow") != "tensorflow":
+        sentences.append(f"That ran with `KERAS_BACKEND={facts['backend']}`, and again on TensorFlow to export.")
+    if "parameters" in facts:
+        sentences.append(f"{facts['parameters']:,} parameters, in batches of {facts['batch']}.")
+    if "kept" in facts:
+        sentences.append(f"Validation chose {facts['kept']}.")
+    if "threshold" in facts:
+        sentences.append(f"Its threshold is {facts['threshold']:.2f}.")
+    return " ".join(sentences)
 
 
 def _draw(plots: list[Plot], path: Path) -> None:

@@ -60,8 +60,12 @@ def resampled(
         np.concatenate([members[n] for n in rng.integers(len(members), size=len(members))]) for _ in range(_RESAMPLES)
     )
     low, high = np.nanpercentile([statistic(rows[draw]) for draw in draws], (2.5, 97.5))
-    of_groups = "" if count == len(rows) else f" of {count} group{'s' * (count > 1)}{'' if by_group else ' †'}"
-    return Estimate(name, float(statistic(rows)), float(low), float(high), f"{len(rows)} {unit}{of_groups}")
+    cases = f"{len(rows)} {unit}"
+    if count < len(rows):
+        cases += " of 1 group" if count == 1 else f" of {count} groups"
+        if not by_group:
+            cases += " †"
+    return Estimate(name, float(statistic(rows)), float(low), float(high), cases)
 
 
 def share(name: str, hits: Any, groups: Sequence[str] | np.ndarray, unit: str) -> Estimate:

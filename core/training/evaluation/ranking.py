@@ -2,6 +2,8 @@
 
 import numpy as np
 
+SCORE, TRUTHS, HITS = 0, 1, slice(2, None)  # the columns of `rows`
+
 
 def hits(fit: np.ndarray, least: float) -> np.ndarray:
     """`fit` is detections, best first, by truths. Each in turn takes the free truth that it fits best."""
@@ -19,14 +21,14 @@ def rows(scores: np.ndarray, found: np.ndarray, truths: int) -> np.ndarray:
 
 def average_precision(table: np.ndarray) -> float:
     """The mean over the levels."""
-    hit = table[np.argsort(-table[:, 0], kind="stable"), 2:]
+    hit = table[np.argsort(-table[:, SCORE], kind="stable"), HITS]
     precision = np.cumsum(hit, axis=0) / np.arange(1, len(hit) + 1)[:, None]
     best_from_here = np.maximum.accumulate(precision[::-1])[::-1]
-    return float((best_from_here * hit).sum(axis=0).mean() / max(table[:, 1].sum(), 1))
+    return float((best_from_here * hit).sum(axis=0).mean() / max(table[:, TRUTHS].sum(), 1))
 
 
 def average_recall(table: np.ndarray) -> float:
-    return float(table[:, 2:].sum(axis=0).mean() / max(table[:, 1].sum(), 1))
+    return float(table[:, HITS].sum(axis=0).mean() / max(table[:, TRUTHS].sum(), 1))
 
 
 def overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -12,6 +12,10 @@ from .layers import Tensor, conv, cross_entropy
 DILATED = ("layer2.0", "layer2.1", "layer3.0")  # conv3_block1, conv3_block2 and conv4_block1 in Keras's names
 PROPOSALS = 16  # a tile
 MOST_FIGURES = 6
+# The columns of a labelled figure: its box, its class, and that box a little off, as a proposal would be.
+_CLASS, _AS_PROPOSED = 4, slice(5, None)
+_OBJECTNESS, _OFFSETS, _PEAK = 0, slice(1, 5), 5  # the columns of an anchor's outputs
+_LOGITS, _REFINEMENT = slice(0, 3), slice(3, None)  # those of a region's
 _WIDTH = 64
 _ROI = 7
 _ANCHOR_PX = {4: 15, 8: 26, 16: 42}  # by stride: 6, 10 and 17 µm
@@ -126,20 +130,20 @@ class RegionNetwork(keras.Layer):
 
     def call(self, tiles: Tensor, figures: Tensor = None, masks: Tensor = None, training: bool = False) -> Tensor:
         features, found = self.trunk(tiles, training=training)
-        objectness, anchors = found[..., 0], ops.convert_to_tensor(self.anchors)
-        _, best = ops.top_k(objectness - 100 * ops.sign(found[..., 5] - objectness), PROPOSALS)
-        regions = ops.matmul(ops.one_hot(best, self.anchors.shape[1]), _shifted(anchors, found[..., 1:5]))
+        objectness, anchors = found[..., _OBJECTNESS], ops.convert_to_tensor(self.anchors)
+        _, best = ops.top_k(objectness - 100 * ops.sign(found[..., _PEAK] - objectness), PROPOSALS)
+        regions = ops.matmul(ops.one_hot(best, self.anchors.shape[1]), _shifted(anchors, found[..., _OFFSETS]))
         if figures is None:
             judged, mask = self._judge(features, regions)
             return ops.concatenate(
-                [_shifted(regions, judged[..., 3:]), regions, ops.softmax(judged[..., :3]), mask], -1
+                [_shifted(regions, judged[..., _REFINEMENT]), regions, ops.softmax(judged[..., _LOGITS]), mask], -1
             )
-        regions = ops.concatenate([figures[..., 5:], ops.stop_gradient(regions)], 1)
+        regions = ops.concatenate([figures[..., _AS_PROPOSED], ops.stop_gradient(regions)], 1)
         judged, mask = self._judge(features, regions)
         loss = self._proposal_loss(anchors, found, figures) + _region_loss(regions, judged, figures)
         if not self.plain:
-            loss += _mean_where(ops.mean(cross_entropy(masks, mask[:, :MOST_FIGURES]), -1), figures[..., 4] > 0)
-        return loss + 0 * objectness[:, :1]
+            loss += _mean_where(ops.mean(cross_entropy(masks, mask[:, :MOST_FIGURES]), -1), figures[..., _CLASS] > 0)
+        return loss + ops.zeros_like(objectness[:, :1])  # Keras wants one loss for each tile
 
     def _proposal_loss(self, anchors: Tensor, found: Tensor, figures: Tensor) -> Tensor:
         """Labels are centres, so an anchor is matched by distance and size, not by overlap."""
@@ -149,16 +153,16 @@ class RegionNetwork(keras.Layer):
         positive = ops.logical_and(apart < (11.5 if self.plain else 0.27 * anchors[..., 2]), fits)
         known = ops.cast(ops.logical_or(positive, apart > 12), "float32")
         target = ops.cast(positive, "float32")
-        focus = ops.stop_gradient(ops.abs(target - ops.sigmoid(found[..., 0]))) + 0.02
-        missed = ops.sum(known * focus * cross_entropy(target, found[..., 0])) / (ops.sum(target) + 1)
-        return missed + _mean_where(ops.mean(ops.abs(offsets - found[..., 1:5]), -1), positive)
+        focus = ops.stop_gradient(ops.abs(target - ops.sigmoid(found[..., _OBJECTNESS]))) + 0.02
+        missed = ops.sum(known * focus * cross_entropy(target, found[..., _OBJECTNESS])) / (ops.sum(target) + 1)
+        return missed + _mean_where(ops.mean(ops.abs(offsets - found[..., _OFFSETS]), -1), positive)
 
 
 def _region_loss(regions: Tensor, judged: Tensor, figures: Tensor) -> Tensor:
     truth, apart = _nearest(regions, figures)
     on_tile = regions[..., 0] > -TILE / 2
     positive = ops.logical_and(apart < 9, on_tile)
-    classes = ops.one_hot(ops.cast(ops.where(positive, truth[..., 4], 0), "int32"), 3)
-    wrong = ops.categorical_crossentropy(classes, judged[..., :3], from_logits=True)
-    misplaced = ops.mean(ops.abs(_offsets(regions, truth) - judged[..., 3:]), -1)
+    classes = ops.one_hot(ops.cast(ops.where(positive, truth[..., _CLASS], 0), "int32"), 3)
+    wrong = ops.categorical_crossentropy(classes, judged[..., _LOGITS], from_logits=True)
+    misplaced = ops.mean(ops.abs(_offsets(regions, truth) - judged[..., _REFINEMENT]), -1)
     return 3 * _mean_where(wrong, ops.logical_or(positive, apart > 16)) + _mean_where(misplaced, positive)

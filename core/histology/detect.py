@@ -1,9 +1,10 @@
 """Mitoses in a field or on a slide, a block at a time. Both take this one path, so both give the same answer."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import replace
+from operator import attrgetter
 from typing import Self
 
 import numpy as np
@@ -14,8 +15,9 @@ from ..imaging.io.slides import Slide
 from ..imaging.modality import require_stained
 from ..imaging.scan import Box, Scan
 from ..models.network import network, versions
-from .detection import tissue
+from .detection import context, tissue
 from .detection.blocks import NEAR_MISS, NETWORKS, SIDE_CELLS, Analysis, Block, Examined, blocks, examine
+from .detection.context import Calibration
 from .detection.figures import Figure, centres, strongest_apart
 from .field import COARSEST_UM_PER_PX, Detections, Field, um_per_px
 from .slides import workers
@@ -27,10 +29,10 @@ class Survey:
     def __init__(
         self, picture: Scan | Slide, model: str = "fast", least: float = NEAR_MISS, side_cells: int = SIDE_CELLS
     ) -> None:
-        self.picture = picture
+        self.picture, self.least = picture, least
         overview = picture.overview() if isinstance(picture, Slide) else picture
         require_stained(overview.pixels)
-        self.method = Analysis.of(model, um_per_px(picture.scale), least)
+        self.method = Analysis.of(model, um_per_px(picture.scale))
         if min(picture.width, picture.height) * self.method.um_per_px < 15:
             raise EchoslideError("At this scale the image is smaller than one cell. Check the scale.")
         self.blocks = blocks(picture.width, picture.height, self.method, side_cells)
@@ -63,27 +65,45 @@ class Survey:
             pass
         return self
 
+    def evidence(self) -> tuple[list[Figure], np.ndarray]:
+        """The figures of the blocks done so far, with the networks' own scores, and the crowding round each."""
+        return self._evidence(self._tissue_map())
+
     def figures(self) -> tuple[Figure, ...]:
-        """Of the blocks done so far, best first."""
-        found = [figure for block in self.blocks if block in self.done for figure in self.done[block].figures]
-        kept = strongest_apart(centres(found), np.array([figure.score for figure in found]), self.method.um_per_px)
-        return tuple(found[index] for index in kept)
+        """Of the blocks done so far, best first. Their scores are probabilities."""
+        return self.detections().figures
 
     def detections(self) -> Detections:
         """Of the blocks done so far."""
-        names = NETWORKS[self.method.model]
-        return Detections(self.figures(), self._tissue_map(), versions(*names), network(names[-1]).fact("threshold"))
+        names, tissue_map = NETWORKS[self.method.model], self._tissue_map()
+        last, (found, crowding) = network(names[-1]), self._evidence(tissue_map)
+        threshold, calibration = last.fact("threshold"), Calibration(**last.fact("calibration"))
+        chances = calibration.probabilities(np.array([figure.score for figure in found], float), crowding)
+        order = [index for index in np.argsort(-chances, kind="stable") if chances[index] >= self.least]
+        figures = tuple(replace(found[index], score=float(chances[index])) for index in order)
+        return Detections(figures, tissue_map, versions(*names), threshold)
+
+    def _evidence(self, tissue_map: tissue.TissueMap) -> tuple[list[Figure], np.ndarray]:
+        found = [figure for block in self.blocks if block in self.done for figure in self.done[block].figures]
+        kept = strongest_apart(centres(found), np.array([figure.score for figure in found]), self.method.um_per_px)
+        found = [found[index] for index in kept]
+        return found, context.crowding(centres(found), self._stitched(attrgetter("crowd")), tissue_map)
 
     def _tissue_map(self) -> tissue.TissueMap:
-        size, cell = np.array([self.picture.width, self.picture.height]), self.method.cell_px
-        shape = np.maximum(np.round(size / cell), 1).astype(int)
-        cells = np.zeros(shape[::-1], np.uint8)
+        cells = self._stitched(attrgetter("cells"))
+        cell_px = np.array([self.picture.width, self.picture.height]) / cells.shape[::-1]
+        assert self.picture.scale
+        return tissue.TissueMap(cells, cell_px, float(self.picture.scale.in_mm(cell_px).prod()))
+
+    def _stitched(self, part_of: Callable[[Examined], np.ndarray]) -> np.ndarray:
+        """A value for each cell of the whole picture, from the blocks done so far."""
+        cell = self.method.cell_px
+        whole = np.zeros([max(round(side / cell), 1) for side in (self.picture.height, self.picture.width)], np.uint8)
         for block in self.blocks:
             if examined := self.done.get(block):
-                (left, top), (rows, columns) = (side // cell for side in block.core[:2]), examined.cells.shape
-                cells[top : top + rows, left : left + columns] = examined.cells
-        assert self.picture.scale
-        return tissue.TissueMap(cells, size / shape, float(self.picture.scale.in_mm(size / shape).prod()))
+                part, (left, top) = part_of(examined), (side // cell for side in block.core[:2])
+                whole[top : top + part.shape[0], left : left + part.shape[1]] = part
+        return whole
 
 
 def _slices(box: Box, shrink: int) -> tuple[slice, slice]:

@@ -93,5 +93,10 @@ def versions(*names: str) -> dict[str, str]:
     return {name: network(name).version for name in names}
 
 
+def logit(shares: np.ndarray) -> np.ndarray:
+    shares = np.clip(shares, 1e-6, 1 - 1e-6)
+    return np.asarray(np.log(shares / (1 - shares)))
+
+
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return (1 + np.tanh(logits / 2)) / 2

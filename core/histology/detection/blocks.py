@@ -5,22 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import cv2
 import numpy as np
 
 from ...errors import EchoslideError
 from ...imaging import geometry
 from ...imaging.scan import Box
 from ...models.network import versions
-from . import candidates, closeup, imfrcnn, tissue
-from .figures import Figure, chromatin_outline
+from . import candidates, cascade, imfrcnn, tissue
+from .figures import Figure
 
 Detector = Literal["fast", "imfrcnn"]
 
-NETWORKS = {"fast": ("candidates", "mitosis"), "imfrcnn": ("imfrcnn",), "faster_rcnn": ("faster_rcnn",)}
-ANALYSIS_VERSION = 2  # raise it with any change to what `examine` gives, so that kept blocks are not reused
-NEAR_MISS = 0.15  # the lowest score that is shown
-WORTH_A_CLOSE_UP = 0.35
+NETWORKS = {"fast": ("candidates", "screen", "mitosis"), "imfrcnn": ("imfrcnn",), "faster_rcnn": ("faster_rcnn",)}
+ANALYSIS_VERSION = 3  # raise it with any change to what `examine` gives, so that kept blocks are not reused
+NEAR_MISS = 0.05  # the lowest probability that is offered for review
 SIDE_CELLS = 96
 _HALO_CELLS = 4
 _EDGE_UM = 1.5  # at the very edge, a sliver of nucleus and its mirror image look like a mitosis
@@ -33,11 +31,10 @@ class Analysis:
     model: str
     versions: tuple[str, ...]
     um_per_px: float
-    least: float = NEAR_MISS
 
     @classmethod
-    def of(cls, model: str, um_per_px: float, least: float = NEAR_MISS) -> "Analysis":
-        return cls(model, tuple(versions(*NETWORKS[model]).values()), um_per_px, least)
+    def of(cls, model: str, um_per_px: float) -> "Analysis":
+        return cls(model, tuple(versions(*NETWORKS[model]).values()), um_per_px)
 
     @property
     def cell_px(self) -> int:
@@ -53,8 +50,11 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Examined:
-    figures: tuple[Figure, ...]  # in the whole picture's pixels
+    figures: tuple[
+        Figure, ...
+    ]  # in the whole picture's pixels, with the networks' scores, which are not yet calibrated
     cells: np.ndarray  # the core's part of the tissue map
+    crowd: np.ndarray  # for each of those cells, how many mimics of a mitosis lie in it
 
 
 def blocks(width: int, height: int, method: Analysis, side_cells: int = SIDE_CELLS) -> list[Block]:
@@ -72,42 +72,29 @@ def blocks(width: int, height: int, method: Analysis, side_cells: int = SIDE_CEL
 
 def examine(read: Callable[[], np.ndarray], block: Block, method: Analysis) -> Examined:
     """Runs alike on a local thread and on a cluster's worker."""
-    if method != Analysis.of(method.model, method.um_per_px, method.least):
+    if method != Analysis.of(method.model, method.um_per_px):
         raise EchoslideError("A worker has other weights than this computer. Install the same Echoslide on both.")
     pixels, corner = read(), np.array(block.padded[:2])
     small = candidates.reduced(pixels, method.um_per_px)
     cells = tissue.classify(small, 2 * candidates.STRIDE)
     low, high = np.reshape(block.core, (2, 2)) - corner
 
-    def wanted(points: np.ndarray) -> np.ndarray:
+    def cell_of(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         column, row = geometry.kept_on(points // method.cell_px, cells).astype(int).T
-        on_edge = np.minimum(points, pixels.shape[1::-1] - points).min(axis=1) < _EDGE_UM / method.um_per_px
-        return ((low <= points) & (points < high)).all(axis=1) & ~on_edge & (cells[row, column] != tissue.NOT_ASSESSED)
+        return row, column
 
-    figures = _fast(pixels, small, method, wanted) if method.model == "fast" else _rcnn(pixels, method, wanted)
+    def wanted(points: np.ndarray) -> np.ndarray:
+        on_edge = np.minimum(points, pixels.shape[1::-1] - points).min(axis=1) < _EDGE_UM / method.um_per_px
+        in_core = ((low <= points) & (points < high)).all(axis=1)
+        return in_core & ~on_edge & (cells[cell_of(points)] != tissue.NOT_ASSESSED)
+
+    if method.model == "fast":
+        peaks = candidates.peaks(small, method.um_per_px, cascade.WORTH_SCREENING)
+        figures, mimics = cascade.judged(pixels, peaks[wanted(peaks[:, candidates.PLACE])], method.um_per_px)
+    else:
+        figures, mimics = imfrcnn.figures(pixels, method.um_per_px, method.model, wanted), np.empty((0, 2))
+    crowd = np.zeros_like(cells)
+    np.add.at(crowd, cell_of(mimics), 1)
     (left, top), (right, bottom) = low // method.cell_px, np.maximum(np.round(high / method.cell_px).astype(int), 1)
     moved = tuple(replace(f, centre=f.centre + corner, outline=f.outline + corner) for f in figures)
-    return Examined(moved, cells[top:bottom, left:right].copy())
-
-
-def _fast(
-    pixels: np.ndarray, small: np.ndarray, method: Analysis, wanted: Callable[[np.ndarray], np.ndarray]
-) -> list[Figure]:
-    scale = method.um_per_px
-    found = candidates.peaks(small, scale, WORTH_A_CLOSE_UP)[:, :2]
-    found = found[wanted(found)]
-    sharp = pixels if scale > 0.17 else cv2.GaussianBlur(pixels, (0, 0), 0.1 / scale)
-    return [
-        Figure(centre, score, chromatin_outline(sharp, centre, scale))
-        for centre in found
-        if (score := closeup.judge(sharp, centre, scale)) >= method.least
-    ]
-
-
-def _rcnn(pixels: np.ndarray, method: Analysis, wanted: Callable[[np.ndarray], np.ndarray]) -> list[Figure]:
-    rows = imfrcnn.proposals(pixels, method.um_per_px, method.model)
-    rows = rows[wanted(rows[:, :2]) & (1 - rows[:, imfrcnn.CLASSES][:, imfrcnn.BACKGROUND] >= method.least)]
-    return [
-        Figure(row[:2].astype(float), float(row[imfrcnn.CLASSES][imfrcnn.MITOTIC]), imfrcnn.mask_outline(row))
-        for row in rows
-    ]
+    return Examined(moved, cells[top:bottom, left:right].copy(), crowd[top:bottom, left:right].copy())

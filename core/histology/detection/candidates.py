@@ -9,6 +9,7 @@ from ...models.network import network, sigmoid
 
 UM_PER_PX = 0.5
 STRIDE = 8
+PLACE, SCORE = slice(0, 2), 2  # the columns of a row of peaks
 # The network sees 20 px to each side, so with this halo no result depends on where tiles are cut.
 _HALO = 24
 _TILE = 480

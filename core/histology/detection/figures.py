@@ -8,11 +8,12 @@ import cv2
 import numpy as np
 
 from ...imaging import geometry
-from . import closeup
+from .closeup import View
 
 SAME_FIGURE_UM = 11  # the two halves of a telophase lie about this far apart at most
-_VIEW = 72
-_RADIUS = np.hypot(*(np.indices((_VIEW, _VIEW)) - (_VIEW - 1) / 2)) * closeup.UM_PER_PX
+_VIEW = View(0.25, 72)
+_MIDDLE = (_VIEW.size - 1) / 2
+_RADIUS = np.hypot(*(np.indices((_VIEW.size, _VIEW.size)) - _MIDDLE)) * _VIEW.um_per_px
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Figure:
 
 def chromatin_outline(pixels: np.ndarray, centre: np.ndarray, um_per_px: float) -> np.ndarray:
     """The dark clump at a point: whatever is nearer in red to its darkest part than to its surroundings."""
-    red = cv2.GaussianBlur(closeup.closeup(pixels, centre, um_per_px, _VIEW)[..., 0], (0, 0), 1)
+    red = cv2.GaussianBlur(_VIEW.cut(pixels, centre, um_per_px)[..., 0], (0, 0), 1)
     darkest, around = np.percentile(red[_RADIUS < 4], 5), np.median(red[_RADIUS > 6])
     dark = ((red <= darkest + 0.45 * (around - darkest)) & (_RADIUS < 8)).astype(np.uint8)
     _, parts = cv2.connectedComponents(dark)
@@ -39,7 +40,7 @@ def chromatin_outline(pixels: np.ndarray, centre: np.ndarray, um_per_px: float) 
         own.astype(np.uint8), cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
     )
     outline = geometry.outlines_of(joined if joined.sum() > 30 else _RADIUS < 3)[0]
-    return (geometry.resample(outline, 32) - (_VIEW - 1) / 2) * closeup.UM_PER_PX / um_per_px + centre
+    return (geometry.resample(outline, 32) - _MIDDLE) * _VIEW.um_per_px / um_per_px + centre
 
 
 def centres(figures: Sequence[Figure]) -> np.ndarray:

@@ -17,6 +17,8 @@ from ..loop import Draw, Example, Recipe
 from ..networks import layers, rcnn
 
 _PIECE = TILE // 2
+_SHARES = (0.42, 0.24, 0.24, 0.07, 0.03)  # mitoses, false alarms, strong ones, mimics, disputed figures
+_STRONG_ALARM = 0.35
 _COCO_PREFIX = "model.backbone.conv_encoder.model."
 
 
@@ -37,13 +39,15 @@ def for_serving(model: keras.Model) -> keras.Model:
     return keras.Model(tile, model.get_layer("detector")(tile))
 
 
-def examples(root: Path) -> Draw:
-    pool = fields.load(root, "fit", um_per_px=UM_PER_PX)
+def examples(root: Path, part: data.Part) -> Draw:
+    pool = fields.load(root, part, um_per_px=UM_PER_PX)
     mitoses = fields.Places([(field, point) for field in pool for point in field.mitoses])
     data.require(mitoses, root, "histology/<set> with boxes.csv")
-    alarms = fields.Places([(field, alarm[:2]) for field in pool for alarm in fields.false_alarms(field)])
-    lookalikes = fields.Places([(field, point) for field in pool for point in field.lookalikes]) or alarms
-    kinds = (mitoses, alarms, lookalikes)
+    found = fields.alarms(pool)
+    alarms, strong = fields.false_alarms(found), fields.false_alarms(found, _STRONG_ALARM)
+    mimics = fields.Places([(field, point) for field in pool for point in field.mimics])
+    disputed = fields.Places([(field, point) for field in pool for point in field.disputed])
+    kinds = (mitoses, alarms, strong or alarms, mimics or alarms, disputed or alarms)
 
     def draw(rng: np.random.Generator) -> Example:
         tile = np.empty((TILE, TILE, 3), np.uint8)
@@ -51,7 +55,7 @@ def examples(root: Path) -> Draw:
         masks, count = np.zeros((rcnn.MOST_FIGURES, MASK**2), np.float32), 0
         cuts = [itertools.pairwise([0, _PIECE + int(rng.integers(-14, 15)), TILE]) for _ in "xy"]
         for (left, right), (top, bottom) in itertools.product(*cuts):
-            field, centre = kinds[rng.choice(3, p=(0.42, 0.48, 0.1))].draw(rng)
+            field, centre = kinds[rng.choice(len(kinds), p=_SHARES)].draw(rng)
             axes, size = fields.random_axes(rng), np.array([right - left, bottom - top])
             centre = centre + rng.uniform(-13, 13, 2)
             view = closeup.window(field.pixels, centre, axes, size.max())
@@ -79,10 +83,11 @@ RECIPE = Recipe(
     build,
     examples,
     lambda _, loss: ops.mean(loss, -1),
-    4000,
-    8,
-    5e-4,
-    start_from_coco,
-    for_serving,
+    steps=4000,
+    batch=32,
+    learning_rate=5e-4,
+    initialise=start_from_coco,
+    for_serving=for_serving,
     precision="int8 weights",
+    keep="best",
 )

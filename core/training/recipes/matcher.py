@@ -12,6 +12,7 @@ from sklearn.model_selection import GroupKFold
 from ...models import store
 from ...thyroid.matcher import Metric
 from ..datasets.populations import PRIORS, Population, populations
+from ..evaluation.figures import Track
 
 _SHRINKAGE = 0.08
 _FOLDS = 5
@@ -54,7 +55,7 @@ def calibrated(groups: list[Population]) -> list[Metric]:
     ]
 
 
-def train_matcher(root: Path, out: Path, seed: int) -> Path:
+def train(root: Path, out: Path, seed: int, track: Track) -> Path:
     metrics = [dataclasses.asdict(metric) for metric in calibrated(populations(root, seed))]
     stacked: dict[str, Any] = {part: np.array([metric[part] for metric in metrics], np.float32) for part in metrics[0]}
     packed = io.BytesIO()

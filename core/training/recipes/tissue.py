@@ -82,7 +82,8 @@ def calibration(given: np.ndarray, table: pd.DataFrame) -> float:
     return max(float(slope), 0)
 
 
-def train_tissue(root: Path, out: Path, track: Track) -> Path:
+def train(root: Path, out: Path, seed: int, track: Track) -> Path:
+    """Nothing in it is random, so the seed changes nothing."""
     import keras
 
     from ..export import export

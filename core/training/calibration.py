@@ -31,17 +31,22 @@ def operating_point(detector: str, root: Path) -> dict[str, Any]:
     crowding_per_logit = _CROWDING_PER_LOGIT.get(detector, 0)
     chances = left_out_in_turn(table, crowding_per_logit)
     threshold = best_threshold(chances, table.mitosis.to_numpy(), sum(len(field.mitoses) for field in pool))
-    by_laboratory = {
-        laboratory: {
-            "mitoses": sum(len(field.mitoses) for field in pool if field.source == laboratory),
-            "found": int((counted & table.mitosis).sum()),
-            "false": int((counted & ~table.mitosis).sum()),
-            "mm2": round(sum(field.area_mm2 for field in pool if field.source == laboratory), 2),
+    left_out = _by_laboratory(pool, table[chances >= threshold])
+    return {"calibration": asdict(fitted(table, crowding_per_logit)), "threshold": threshold, "left_out": left_out}
+
+
+def _by_laboratory(pool: list[fields.LabelledField], counted: pd.DataFrame) -> dict[str, dict[str, float]]:
+    summary = {}
+    for laboratory in sorted({field.source for field in pool}):
+        own_fields = [field for field in pool if field.source == laboratory]
+        is_mitosis = counted.mitosis[counted.laboratory == laboratory]
+        summary[laboratory] = {
+            "mitoses": sum(len(field.mitoses) for field in own_fields),
+            "found": int(is_mitosis.sum()),
+            "false": int((~is_mitosis).sum()),
+            "mm2": round(sum(field.area_mm2 for field in own_fields), 2),
         }
-        for laboratory in sorted({field.source for field in pool})
-        for counted in [(chances >= threshold) & (table.laboratory == laboratory)]
-    }
-    return {"calibration": asdict(fitted(table, crowding_per_logit)), "threshold": threshold, "left_out": by_laboratory}
+    return summary
 
 
 def _judged(field: fields.LabelledField, detector: str) -> pd.DataFrame:

@@ -18,7 +18,7 @@ Detector = Literal["fast", "imfrcnn"]
 
 NETWORKS = {"fast": ("candidates", "screen", "mitosis"), "imfrcnn": ("imfrcnn",), "faster_rcnn": ("faster_rcnn",)}
 ANALYSIS_VERSION = 3  # raise it with any change to what `examine` gives, so that kept blocks are not reused
-NEAR_MISS = 0.05  # the lowest probability that is offered for review
+NEAR_MISS = 0.01  # the lowest probability that is offered for review
 SIDE_CELLS = 96
 _HALO_CELLS = 4
 _EDGE_UM = 1.5  # at the very edge, a sliver of nucleus and its mirror image look like a mitosis

@@ -19,7 +19,7 @@ class View:
         return window(pixels[top:bottom, left:right], centre - (left, top), np.eye(2) * step, self.size)
 
 
-SCREEN, JUDGE = View(0.3, 64), View(0.2, 96)  # of the second stage and the last
+SCREEN, JUDGE = View(0.3, 64), View(0.25, 64)  # of the second stage and the last
 
 
 def window(pixels: np.ndarray, centre: np.ndarray, axes: np.ndarray, size: int) -> np.ndarray:

@@ -11,13 +11,13 @@ from ...models.network import logit, sigmoid
 from .tissue import TISSUE, TissueMap
 
 REACH_CELLS = 24  # to each side: about 0.2 mm
-_USUAL_PER_MM2 = 700  # faint candidates in tumour
+_USUAL_PER_MM2 = 280  # mimics in tumour
 _TRUSTED_FROM_MM2 = 0.01  # less tissue than this says little, and is taken to be usual
-_SPARSEST = 0.3  # of the usual. Fat and stroma have few candidates, and that is no sign of mitosis
+_SPARSEST = 0.3  # of the usual. Fat and stroma have few mimics, and that is no sign of mitosis
 
 
 def crowding(points: np.ndarray, crowd: np.ndarray, tissue: TissueMap) -> np.ndarray:
-    """For each [x, y], the log of the density of faint candidates round it, as a multiple of the usual density.
+    """For each [x, y], the log of the density of mimics round it, as a multiple of the usual density.
 
     `crowd` holds their number in each cell of `tissue`.
     """

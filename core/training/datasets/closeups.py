@@ -17,7 +17,7 @@ _JITTER_UM = 1.0
 _CUT_MITOSES, _CUT_OTHERS = 0.35, 0.1  # shares that are moved to a picture's edge
 _COARSE_UM_PER_PX = (0.4, 0.55)
 _ZOOMS = (0.62, 1.3)
-_COARSE, _RECOLOURED, _TRANSPLANTED, _DIRT_NEARBY = 0.2, 0.15, 0.0, 0.02  # shares of the examples
+_COARSE, _RECOLOURED, _TRANSPLANTED, _DIRT_NEARBY = 0.2, 0.15, 0.4, 0.02  # shares of the examples
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from .figures import Plot
 
-_EDGES = (0, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
+_EDGES = (0, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 1)
 
 
 def bands(scores: np.ndarray, truths: np.ndarray) -> list[tuple[str, int, float, float]]:

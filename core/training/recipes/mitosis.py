@@ -21,7 +21,7 @@ RECIPE = Recipe(
     build,
     functools.partial(closeups.examples, JUDGE),
     screen.loss,
-    steps=1600,
+    steps=2000,
     batch=128,
     learning_rate=1e-4,
     initialise=convnext.start_from_imagenet,

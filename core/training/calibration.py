@@ -14,8 +14,8 @@ from ..models.network import logit
 from .datasets import fields
 from .evaluation import matching
 
-# Odds fall in proportion to the density of mimics. Too few slides are set aside to fit this as well.
-_CROWDING_PER_LOGIT = {"fast": -1.0}
+# Odds fall as mimics crowd in. Ranking is about as good from -0.6 to -1, and too few slides are set aside to fit it.
+_CROWDING_PER_LOGIT = {"fast": -0.8}
 _THRESHOLDS = np.arange(0.1, 0.9, 0.01)
 _SMOOTHED_OVER = 15  # thresholds, since F1 on a hundred mitoses is jagged
 _INVERSE_PENALTY = 10

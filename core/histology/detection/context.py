@@ -11,7 +11,7 @@ from ...models.network import logit, sigmoid
 from .tissue import TISSUE, TissueMap
 
 REACH_CELLS = 24  # to each side: about 0.2 mm
-_USUAL_PER_MM2 = 280  # mimics in tumour
+_USUAL_PER_MM2 = 330  # mimics in tumour
 _TRUSTED_FROM_MM2 = 0.01  # less tissue than this says little, and is taken to be usual
 _SPARSEST = 0.3  # of the usual. Fat and stroma have few mimics, and that is no sign of mitosis
 

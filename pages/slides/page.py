@@ -15,6 +15,7 @@ from ...core.histology.detection.blocks import Block
 from ...core.histology.field import Detections, um_per_px
 from ...core.histology.slides import workers
 from ...core.histology.slides.job import Job
+from ...core.histology.slides.spots import invasive_first
 from ...core.imaging.io.slides import Slide
 from ...core.imaging.scan import Scale
 from ...core.records import surveys
@@ -96,8 +97,9 @@ def _workbench(space: Workspace, was_running: bool) -> None:
         st.error(plain(str(error)), icon=":material/error:")
         return
     if opened.job and opened.job.share_done == 1 and opened.spots is None:
-        best = opened.job.detections().search().best(len(SPOTS))
-        space.slide = opened = replace(opened, spots=dict(zip(SPOTS, best, strict=False)))
+        best = invasive_first(opened.region, opened.job.detections().search().best(len(SPOTS)))
+        invasive = frozenset(spot for spot, looks_it in best.items() if looks_it)
+        space.slide = opened = replace(opened, spots=dict(zip(SPOTS, best, strict=False)), invasive=invasive)
     left, right = layout.bench(filmstrip=False)
     with right:
         with errors_shown():
@@ -195,10 +197,15 @@ def _progress(space: Workspace, opened: OpenSlide, job: Job) -> None:
         st.rerun()
 
 
+def _caption(spot: HotSpot, invasive: bool) -> str:
+    mitoses = f"{counted(spot.count, 'mitosis', 'mitoses')}, unreviewed"
+    return f"{mitoses}. It looks invasive, by an experimental score" if invasive else mitoses
+
+
 def _spots(space: Workspace, opened: OpenSlide, found: Detections, spots: dict[str, HotSpot]) -> None:
     where = (0, 0, opened.region.width, opened.region.height)
     if spots:
-        names, captions = list(spots), [f"{counted(s.count, 'mitosis', 'mitoses')}, unreviewed" for s in spots.values()]
+        names, captions = list(spots), [_caption(spot, spot in opened.invasive) for spot in spots.values()]
         label = "The busiest place may not be invasive tumour. Which 2 mm² should be counted?"
         chosen = st.radio(
             label, names, names.index(opened.chosen), captions=captions, key=f"{opened.id}-{opened.chosen}"

@@ -35,6 +35,7 @@ class OpenSlide:
     corners: tuple[Seed, ...] = ()
     job: Job | None = None
     spots: dict[str, HotSpot] | None = None  # once the job is done
+    invasive: frozenset[HotSpot] = frozenset()  # those of them that look it
     chosen: str = SPOTS[0]
     id: str = field(default_factory=lambda: secrets.token_hex(4))
 

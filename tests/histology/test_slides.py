@@ -8,9 +8,11 @@ import pytest
 
 from echoslide.core.errors import EchoslideError
 from echoslide.core.histology.counting.count import count
+from echoslide.core.histology.counting.hot_spots import HotSpot
 from echoslide.core.histology.detect import Survey, cut_field, detect
 from echoslide.core.histology.detection.figures import centres
-from echoslide.core.histology.slides import workers
+from echoslide.core.histology.opinion import TissueOpinion
+from echoslide.core.histology.slides import spots, workers
 from echoslide.core.histology.slides.job import Job
 from echoslide.core.imaging import geometry
 from echoslide.core.imaging.io.slides import Slide, slides_in
@@ -124,3 +126,15 @@ def test_a_cluster_gives_the_same_results_whatever_goes_wrong(cluster, drawn, sl
 def test_a_scheduler_that_is_not_there_is_named():
     with pytest.raises(EchoslideError, match="No Dask scheduler"):
         workers.cluster("nonsense://127.0.0.1")
+
+
+def test_spots_that_look_invasive_are_offered_first(slide, monkeypatch):
+    offered = [HotSpot((left, 0, left + 900, 900), 10 - number, 2) for number, left in enumerate((0, 1000, 2000))]
+
+    def scored(scan):
+        left, _, _ = scan.on_slide
+        return TissueOpinion(0.5, 0.9 if left else 0.1, np.zeros((1, 1)))
+
+    monkeypatch.setattr(spots, "opinion", scored)
+    marked = spots.invasive_first(slide, offered)
+    assert [(spot.count, invasive) for spot, invasive in marked.items()] == [(9, True), (8, True), (10, False)]

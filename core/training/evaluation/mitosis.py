@@ -11,7 +11,7 @@ from ...imaging import geometry
 from ...models.catalogue import MODELS
 from ...models.network import network
 from ..datasets import data, fields
-from . import detector_cards, matching, ranking, reliability
+from . import detector_cards, matching, ranking, reliability, review
 from .figures import Estimate, Evaluation, Plot, Track, resampled, share
 from .matching import MATCHED, REPORTED, TRUE, detected, f1, near_to, tally
 
@@ -28,8 +28,11 @@ def measure(name: str, root: Path, track: Track) -> Evaluation:
     found = detected(detector, pool, track)
     offered = [tuple(figure for figure in figures if (figure.score or 0) >= NEAR_MISS) for figures in found]
     report.figures += [*_counted(pool, found, threshold), *_reviewed(pool, offered), *_ranked(pool, found)]
-    if quiet := fields.load(root, "test", "*_quiet"):
-        counts = _tallies(quiet, detected(detector, quiet, track), threshold)
+    quiet = fields.load(root, "test", "*_quiet")
+    in_quiet = detected(detector, quiet, track)
+    review.measure(review.offered(pool, found), review.offered(quiet, in_quiet), report)
+    if quiet:
+        counts = _tallies(quiet, in_quiet, threshold)
         areas, groups = [field.area_mm2 for field in quiet], [field.group for field in quiet]
         rows, unit = np.column_stack([counts[:, REPORTED], areas]), f"fields ({sum(areas):.1f} mm²)"
         report.figures.append(resampled("Counted per mm² of benign breast", rows, groups, unit, _ratio))

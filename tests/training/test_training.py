@@ -58,6 +58,7 @@ def test_intervals_widen_when_cases_come_in_groups_and_never_vanish():
     apart, grouped = (figures.share("", hits, [str(n // size) for n in range(200)], "") for size in (1, 20))
     assert grouped.low < apart.low < 0.5 < apart.high < grouped.high
     assert figures.share("", [1] * 10, list("abcdefghij"), "").low == pytest.approx(0.72, abs=0.01)
+    assert figures.rate("", np.zeros(10), [0.1] * 10, list("abcdefghij"), "").high == pytest.approx(3.69, abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,9 @@ _LIMITS = (
 _FAST_LIMITS = (
     "The main ideas (context, a wider gate, every stage's score, ConvNeXt, the added sets) were picked with the test "
     "fields in view, so these figures may flatter. Its numbers were set on groups set aside from `train`.",
+    "Recall differs from slide to slide, and on some the count finds under half. Review the candidates under the "
+    "threshold too.",
+    "Blurred 20x photographs of benign tissue, such as the UCSB set's, give several false figures in each mm².",
     *_LIMITS,
 )
 _RCNN_LIMITS = (

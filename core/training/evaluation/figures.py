@@ -76,6 +76,19 @@ def share(name: str, hits: Any, groups: Sequence[str] | np.ndarray, unit: str) -
     return Estimate(name, figure.value, min(figure.low, float(low)), max(figure.high, float(high)), figure.cases)
 
 
+def rate(name: str, counts: np.ndarray, sizes: Sequence[float], groups: Sequence[str], unit: str) -> Estimate:
+    """Events to a unit of size. A bootstrap has no width at 0, so the interval reaches at least Poisson's top."""
+    figure = resampled(name, np.column_stack([counts, sizes]), groups, unit, ratio)
+    high = stats.gamma.ppf(0.975, np.sum(counts) + 1) / sum(sizes)
+    return Estimate(name, figure.value, figure.low, max(figure.high, float(high)), figure.cases)
+
+
+def ratio(rows: np.ndarray) -> float:
+    """Of the sums of two columns."""
+    above, below = rows.sum(axis=0)
+    return float(above / max(below, 1e-9))
+
+
 def auc(rows: np.ndarray) -> float:
     """Of rows of [truth, score]. NaN where they are all of one class, as a resample may be."""
     truth, scores = rows.T

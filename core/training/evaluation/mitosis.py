@@ -12,7 +12,7 @@ from ...models.catalogue import MODELS
 from ...models.network import network
 from ..datasets import data, fields
 from . import detector_cards, matching, ranking, reliability
-from .figures import Estimate, Evaluation, Plot, Track, resampled, share
+from .figures import Estimate, Evaluation, Plot, Track, rate, ratio, resampled, share
 from .matching import MATCHED, REPORTED, TRUE, detected, f1, near_to, tally
 
 CARDS = detector_cards.CARDS
@@ -31,8 +31,8 @@ def measure(name: str, root: Path, track: Track) -> Evaluation:
     if quiet := fields.load(root, "test", "*_quiet"):
         counts = _tallies(quiet, detected(detector, quiet, track), threshold)
         areas, groups = [field.area_mm2 for field in quiet], [field.group for field in quiet]
-        rows, unit = np.column_stack([counts[:, REPORTED], areas]), f"fields ({sum(areas):.1f} mm²)"
-        report.figures.append(resampled("Counted per mm² of benign breast", rows, groups, unit, _ratio))
+        unit = f"fields ({sum(areas):.1f} mm²)"
+        report.figures.append(rate("Counted per mm² of benign breast", counts[:, REPORTED], areas, groups, unit))
     if patches := fields.load(root, "test", "*_patches"):
         hits = _tallies(patches, detected(detector, patches, track), threshold)[:, MATCHED] > 0
         report.figures.append(share("Recall on AMi-Br", hits, [patch.group for patch in patches], "patches"))
@@ -71,7 +71,7 @@ def _counted(pool: _Pool, found: _Found, threshold: float) -> list[Estimate]:
         "Recall": counts[:, [MATCHED, TRUE]],
         "False figures per mm² of these fields": np.column_stack([false, [field.area_mm2 for field in pool]]),
     }
-    return estimates + [resampled(title, rows, groups, "fields", _ratio) for title, rows in ratios.items()]
+    return estimates + [resampled(title, rows, groups, "fields", ratio) for title, rows in ratios.items()]
 
 
 def _reviewed(pool: _Pool, offered: _Found) -> list[Estimate]:
@@ -80,18 +80,13 @@ def _reviewed(pool: _Pool, offered: _Found) -> list[Estimate]:
         "Mitoses that are offered for review": counts[:, [MATCHED, TRUE]],
         "Candidates offered for each mitosis": counts[:, [REPORTED, TRUE]],
     }
-    return [resampled(title, rows, groups, "fields", _ratio) for title, rows in ratios.items()]
+    return [resampled(title, rows, groups, "fields", ratio) for title, rows in ratios.items()]
 
 
 def _precision_and_recall(name: str, scores: np.ndarray, truths: np.ndarray, mitoses: int) -> Plot:
     matched = np.cumsum(truths[np.argsort(-scores)])
     curve = (matched / mitoses, matched / np.arange(1, len(matched) + 1))
     return Plot("Precision and recall", "Recall", "Precision", {name: curve})
-
-
-def _ratio(rows: np.ndarray) -> float:
-    above, below = rows.sum(axis=0)
-    return float(above / max(below, 1e-9))
 
 
 def _ranked(pool: _Pool, found: _Found) -> list[Estimate]:

@@ -14,6 +14,8 @@ SAME_FIGURE_UM = 11  # the two halves of a telophase lie about this far apart at
 _VIEW = View(0.25, 72)
 _MIDDLE = (_VIEW.size - 1) / 2
 _RADIUS = np.hypot(*(np.indices((_VIEW.size, _VIEW.size)) - _MIDDLE)) * _VIEW.um_per_px
+_CORE, _INNER, _OUTER, _IN_REACH = _RADIUS < 3.5, _RADIUS < 4, _RADIUS > 6, _RADIUS < 8
+_GAP = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +34,21 @@ class Figure:
 def chromatin_outline(pixels: np.ndarray, centre: np.ndarray, um_per_px: float) -> np.ndarray:
     """The dark clump at a point: whatever is nearer in red to its darkest part than to its surroundings."""
     red = cv2.GaussianBlur(_VIEW.cut(pixels, centre, um_per_px)[..., 0], (0, 0), 1)
-    darkest, around = np.percentile(red[_RADIUS < 4], 5), np.median(red[_RADIUS > 6])
-    dark = ((red <= darkest + 0.45 * (around - darkest)) & (_RADIUS < 8)).astype(np.uint8)
-    _, parts = cv2.connectedComponents(dark)
-    own = np.isin(parts, parts[_RADIUS < 3.5]) & (dark > 0)
-    joined = cv2.morphologyEx(
-        own.astype(np.uint8), cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-    )
+    darkest, around = _quantile(red[_INNER], 0.05), _quantile(red[_OUTER], 0.5)
+    dark = ((red <= darkest + 0.45 * (around - darkest)) & _IN_REACH).astype(np.uint8)
+    count, parts = cv2.connectedComponents(dark)
+    touches_the_core = np.zeros(count, np.uint8)
+    touches_the_core[parts[_CORE]] = 1
+    joined = cv2.morphologyEx(touches_the_core[parts] & dark, cv2.MORPH_CLOSE, _GAP)
     outline = geometry.outlines_of(joined if joined.sum() > 30 else _RADIUS < 3)[0]
     return (geometry.resample(outline, 32) - _MIDDLE) * _VIEW.um_per_px / um_per_px + centre
+
+
+def _quantile(levels: np.ndarray, share: float) -> float:
+    """Of bytes, as NumPy gives it, but several times as fast on so few."""
+    ordered, place = np.sort(levels, kind="stable"), share * (len(levels) - 1)
+    below, above = ordered[int(place) : int(place) + 2].tolist()
+    return float(below + (above - below) * (place % 1))
 
 
 def centres(figures: Sequence[Figure]) -> np.ndarray:

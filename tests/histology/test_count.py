@@ -93,6 +93,11 @@ def test_scores_that_are_not_probabilities_are_final_as_they_were_when_signed():
     assert "could raise it to 2" in verdict(old)[1]
 
 
+def test_a_final_count_just_under_a_cut_off_is_pointed_out():
+    notes = [verdict(total(figures(accepted)))[1] for accepted in (3, 7, 8, 13, 15)]
+    assert ["short of the next score" in note for note in notes] == [False, True, False, True, False]
+
+
 def test_a_density_says_how_much_was_reviewed():
     states = [figures(0, 0, 4, 0.9), figures(2, 0, 2, 0.9), figures(2, 2, 0, 0.9)]
     assert [density(total(each, area_mm2=1)) for each in states] == ["4.0, unreviewed", "at least 2.0", "2.0"]

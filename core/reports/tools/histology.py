@@ -17,6 +17,7 @@ from ..report import Report, Summary, View, counted, scale_text
 _TITLE = "Mitotic count"
 _SLIDE_MARK_PX = 3
 _BOX_UM = 22
+_BORDERLINE = 0.75  # of a cut-off
 _LEGEND = "Solid green boxes: mitoses. Dashed white boxes: other candidates, which are not counted."
 _LIMITS = (
     "The detector misses some mitoses and marks some look-alikes. A count stands only after a pathologist's review.",
@@ -45,7 +46,7 @@ def verdict(total: Count) -> tuple[str, str]:
     if total.score is None:
         return "No mitotic score yet", f"It needs {COUNTING_AREA_MM2:g} mm² of tissue: add more fields."
     if total.final:
-        return f"Nottingham mitotic score {total.score}", _why_final(total)
+        return f"Nottingham mitotic score {total.score}", _why_final(total) + _if_borderline(total)
     to_do = []
     if not total.settled:
         to_do.append("review more candidates")
@@ -63,6 +64,13 @@ def _why_final(total: Count) -> str:
     if highest != total.score:  # only in a case whose scores are not probabilities
         return f"Each counted figure was reviewed. Undecided candidates could raise it to {highest}."
     return f"It is unlikely to be changed by the {counted(total.undecided, 'candidate')} left undecided."
+
+
+def _if_borderline(total: Count) -> str:
+    higher = [fewest for fewest in cut_offs(total.tissue_mm2) if fewest > total.accepted]
+    if not higher or total.accepted < _BORDERLINE * higher[0]:
+        return ""
+    return f" It is {higher[0] - total.accepted} short of the next score, and the detector misses some mitoses."
 
 
 def _span(least: int | None, most: int | None) -> str:

@@ -17,12 +17,17 @@ _LIMITS = (
     "The test fields were chosen for having mitoses, which flatters precision. A slide has far fewer.",
     "The probabilities were fitted on under a hundred mitoses, in fields rich in them. Laboratories differ in what "
     "they call a mitosis, and the probabilities shift with that.",
+    "The test slide A03 of ICPR12 shows the same tissue as the training slide 03 of MITOS-ATYPIA-14, from another "
+    "scanner. Other slides of the two sets may be shared too, so the ICPR12 and pooled figures may flatter.",
     "Breast carcinoma in H&E only. The scales of MiDeSeC and BreCaHAD are assumed.",
-    "Every counted figure needs a pathologist's review.",
+    "A count needs a pathologist's review. The simulated reviewer is faultless, and adds no mitosis that was missed.",
 )
 _FAST_LIMITS = (
     "The main ideas (context, a wider gate, every stage's score, ConvNeXt, the added sets) were picked with the test "
     "fields in view, so these figures may flatter. Its numbers were set on groups set aside from `train`.",
+    "Recall differs from slide to slide, and on some the count finds under half. Review the candidates under the "
+    "threshold too.",
+    "Blurred 20x photographs of benign tissue, such as the UCSB set's, give several false figures in each mm².",
     *_LIMITS,
 )
 _RCNN_LIMITS = (

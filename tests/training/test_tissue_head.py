@@ -59,7 +59,9 @@ def test_the_shipped_head_finds_tumour_more_malignant_than_stroma():
 
 
 def test_carcinoma_in_situ_is_malignant_and_not_invasive(real_data):
-    table = tissue.labelled(real_data).drop_duplicates("label").set_index("label")
+    table = tissue.labelled(real_data)
+    assert set(table.source) == {"bach", "breakhis", "ucsb_breast"}
+    table = table.drop_duplicates("label").set_index("label")
     kinds = table.loc[["normal", "in_situ", "invasive"], ["malignant", "invasive"]]
     assert kinds.to_numpy().tolist() == [[False, False], [True, False], [True, True]]
 

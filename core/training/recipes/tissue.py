@@ -18,6 +18,7 @@ _BLOCKS = (5, 7, 9, 11)
 _PENALTY = 15.0
 _CALIBRATION_PENALTY = 0.1
 _MOST_FOLDS = 10
+_FOR_THE_DETECTOR = ("_alarms", "_quiet")  # benign too, but cut from another set's fields
 _BENIGN, _INVASIVE = ("normal", "benign"), ("invasive", "malignant")  # the sets that say only "malignant" are invasive
 _MALIGNANT = ("in_situ", *_INVASIVE)
 _IMAGENET_MEAN = np.array([124, 116, 104], np.float32)
@@ -29,6 +30,7 @@ def labelled(root: Path, part: data.Part = "train") -> pd.DataFrame:
     tables = [
         data.rows(root, f"histology/{folder.name}", part).assign(source=folder.name)
         for folder in sorted((root / "histology").glob("*"))
+        if not folder.name.endswith(_FOR_THE_DETECTOR)
     ]
     # SOB_M_DC-14-2523-400-001.png: malignant, ductal carcinoma, slide 14-2523. Letters after a slide's number are
     # further slides of one patient.

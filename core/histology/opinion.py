@@ -56,7 +56,7 @@ def opinion(scan: Scan) -> TissueOpinion:
     if min(scan.width, scan.height) < TILE or max(scan.width, scan.height) > 4 * min(scan.width, scan.height):
         raise EchoslideError(f"This needs a whole microscope field, of {TILE} pixels or more each way.")
     features = feature_map(scan.pixels, 1000 * scan.scale.mm_per_px[0] if scan.scale else None)
-    malignant, invasive = (_logit(head, features) for head in ("head", "invasive_head"))
+    invasive, malignant = (_logit(head, features) for head in ("invasive_head", "head"))
     # A part's score is the field's, moved by how that part differs from the mean.
     parts = features @ network("tissue").fact("head")[: features.shape[-1]]
     heat = sigmoid(malignant + cv2.GaussianBlur(parts - parts.mean(), (0, 0), 1.5))

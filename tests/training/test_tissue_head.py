@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from echoslide.core.histology.opinion import PATCHES, feature_map, opinion
+from echoslide.core.imaging.read import read_file
 from echoslide.core.imaging.scan import Scan
 from echoslide.core.models import store
 from echoslide.core.samples.tissue import simulate_tissue
@@ -55,7 +56,15 @@ def field(label, seed):
 def test_the_shipped_head_finds_tumour_more_malignant_than_stroma():
     benign, malignant = (opinion(Scan(label, field(label, 0))) for label in ("benign", "malignant"))
     assert malignant.score > benign.score
-    assert malignant.invasive_score > benign.invasive_score
+
+
+def test_the_shipped_head_tells_invasive_carcinoma_from_that_in_situ(real_data):
+    table = tissue.labelled(real_data).groupby("label").head(4)
+    in_situ, invasive = (
+        np.mean([opinion(read_file(path)).invasive_score for path in table[table.label == label].path])
+        for label in ("in_situ", "invasive")
+    )
+    assert in_situ < 0.5 < invasive
 
 
 def test_carcinoma_in_situ_is_malignant_and_not_invasive(real_data):

@@ -18,7 +18,7 @@ _TITLE = "Mitotic count"
 _SLIDE_MARK_PX = 3
 _BOX_UM = 22
 _BORDERLINE = 0.75  # of a cut-off
-_LEGEND = "Solid green boxes: mitoses. Dashed white boxes: other candidates, which are not counted."
+_LEGEND = "Solid green boxes: mitoses, by the reviewer or else by the detector. Dashed white boxes: other candidates."
 _LIMITS = (
     "The detector misses some mitoses and marks some look-alikes. A count stands only after a pathologist's review.",
     "The likely total is of the candidates, and leaves out mitoses that the detector did not offer.",

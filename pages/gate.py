@@ -29,6 +29,7 @@ def _sign_out_button(label: str) -> None:
         with errors_shown():
             access.sign_out(st.context.cookies)
             st.logout()
+            st.stop()  # a rerun, which the rest of the page would ask for, could drop the redirect
 
 
 def _watch() -> None:

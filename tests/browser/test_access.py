@@ -84,7 +84,7 @@ def test_signing_out_ends_the_other_tab_and_the_old_cookie_on_every_server(arriv
             at_second = old | {"Host": f"127.0.0.1:{server.port}"}
             assert (status(server, picture, old), status(second, "/echoslide/private/x", at_second)) == (200, 404)
             user.page.get_by_role("button", name="Sign out").click()
-            expect(user.page.get_by_role("button", name="Sign out")).to_have_count(0)
+            user.page.wait_for_url(lambda url: "/pcos" not in url)
             confirm.evaluate_all("buttons => buttons.forEach((button) => button.click())")
             expect(other.get_by_role("button", name="Sign in")).to_be_visible()
             assert (status(server, picture, old), status(second, "/echoslide/private/x", at_second)) == (401, 401)

@@ -155,7 +155,7 @@ def test_a_delete_is_bound_to_the_case_that_it_names(arrive, own_server):
 def test_a_reload_keeps_the_case_and_a_stale_tab_cannot_sign(arrive):
     user = corrected(arrive("pcos"))
     other = user.another_tab()
-    other.press("This is a cyst")
+    other.press("This is a cyst or a mass")
     other.sees("This looks like a cyst")
     user.press("Sign")
     user.sees("perhaps in another tab")

@@ -52,7 +52,7 @@ def test_erasure_beside_a_sample_reaches_the_saved_case_and_other_spellings(arri
     user.choose("Erase a person", "Zoë Test")
     user.sees("Test, Zoe (a like name)")
     user.press("Erase all that is held on Zoë Test, for good")
-    user.sees("Erased Zoë Test: 1 scan, 2 cases")
+    user.sees("Erased Zoë Test and Test, Zoe: 1 scan, 2 cases")
     expect(user.stage).to_have_count(0)
     assert cases.search(Store.at()) == [kept]
 

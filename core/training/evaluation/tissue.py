@@ -24,6 +24,7 @@ CARDS = {
             "It is not a diagnosis. The figures with a set left out are the ones to expect in another laboratory.",
             "The features were chosen from about thirty options by this same cross-validation, which flatters it.",
             "BACH's groups are runs of file numbers, not patients. UCSB has no patient ids.",
+            "The app refuses a few fields as not looking like H&E. These figures score them all the same.",
         ),
     )
 }

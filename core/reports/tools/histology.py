@@ -18,7 +18,7 @@ _TITLE = "Mitotic count"
 _SLIDE_MARK_PX = 3
 _BOX_UM = 22
 _BORDERLINE = 0.75  # of a cut-off
-_LEGEND = "Solid green boxes: mitoses, by the reviewer or else by the detector. Dashed white boxes: other candidates."
+_LEGEND = "Green boxes: mitoses, reviewed or not. Dashed boxes: other candidates."
 _LIMITS = (
     "The detector misses some mitoses and marks some look-alikes. A count stands only after a pathologist's review.",
     "The likely total is of the candidates, and leaves out mitoses that the detector did not offer.",
@@ -109,8 +109,7 @@ def _summary(
         threshold = found[0].threshold
     rows = {
         "Mitoses": f"{total.mitoses}, of which {total.accepted} reviewed",
-        "Candidates undecided": str(total.undecided),
-        "Likely total": likely_total(total),
+        "Likely total": f"{likely_total(total)}, with {counted(total.undecided, 'candidate')} undecided",
         "Tissue counted": f"{total.tissue_mm2:.3f} mm²",
         "Per mm²": density(total),
         "Blurred or inked, not assessed": f"{sum(each.tissue.not_assessed_mm2 for each in found):.3f} mm²",

@@ -34,13 +34,12 @@ def trials(path: Path, um_per_px: float) -> dict[str, float]:
     """Whether one field is doubted in each trial that keeps it within the check's range, and the time of one check."""
     pixels = rgb(path)
     start = time.process_time()
-    apparent = {1: apparent_um_per_px(pixels)}
-    found = {"seconds": time.process_time() - start, "Too few nuclei": apparent[1] is None}
+    apparent = apparent_um_per_px(pixels, um_per_px)
+    found = {"seconds": time.process_time() - start, "Too few nuclei": apparent is None}
     for trial, (shrink, restated) in _TRIALS.items():
         if shrink * um_per_px <= _COARSEST_UM_PER_PX:
-            if shrink not in apparent:
-                apparent[shrink] = apparent_um_per_px(shrunk(pixels, shrink))
-            found[trial] = scale_is_doubtful(apparent[shrink], restated * um_per_px)
+            stated = restated * um_per_px
+            found[trial] = scale_is_doubtful(apparent_um_per_px(shrunk(pixels, shrink), stated), stated)
     return found
 
 

@@ -37,8 +37,9 @@ def mitosis(
     as_json: AsJson = False,
 ) -> None:
     """Find and count mitoses in H&E fields and whole slides. A slide that was stopped goes on where it was."""
+    from ..histology.nuclei import apparent_um_per_px, scale_is_doubtful
     from ..histology.slides import workers
-    from ..library.histology import SlideResult, find_mitoses
+    from ..library.histology import SlideResult, find_mitoses, unattended_case
     from ..models.network import CORES
 
     scale, out = typed_scale(um_per_px, mm=0.001), exporter(export, formats, named, hide)
@@ -49,9 +50,9 @@ def mitosis(
         if isinstance(result, SlideResult):
             answer = _mitosis_answer(result.detections, model)
             return answer | out.write(result.report) if out else answer
-        (field,) = result.case.fields.values()
-        answer = _mitosis_answer(field, model, scale_in_doubt=bool(result.case.misfits))
-        return answer | out.write(result.case) if out else answer
+        apparent = apparent_um_per_px(result.scan.pixels, result.um_per_px)
+        answer = _mitosis_answer(result, model, scale_is_doubtful(apparent, result.um_per_px))
+        return answer | out.write(unattended_case(result, model)) if out else answer
 
     columns = {title: itemgetter(name) for title, name in _COLUMNS.items()}
     answer_each(from_paths(files), job, as_json, columns, at_once=CORES + 1)

@@ -55,7 +55,8 @@ class HistologyCase(Study):
         if picture.scan.scale:
             yield self._question(picture), lambda: detect(picture.scan, self.detector).detections()
         if picture.scan.scale and not _scale_is_confirmed(picture):
-            yield _nuclei(picture), lambda: ApparentScale(apparent_um_per_px(picture.still.pixels))
+            stated = um_per_px(picture.scan.scale)
+            yield _nuclei(picture), lambda: ApparentScale(apparent_um_per_px(picture.still.pixels, stated))
 
     def _question(self, picture: CasePicture) -> str:
         return _detection(picture.still, picture.scan.scale, self.detector)
@@ -75,8 +76,8 @@ class HistologyCase(Study):
         """The pictures whose nuclei do not fit their scale, each with the µm per pixel that they would fit."""
         found = {}
         for number, picture in self.pictures.items():
-            apparent = self.proposals.get(_nuclei(picture))
-            if picture.scan.scale and apparent and scale_is_doubtful(apparent.um_per_px, um_per_px(picture.scan.scale)):
+            apparent = picture.scan.scale and self.proposals.get(_nuclei(picture))
+            if apparent and scale_is_doubtful(apparent.um_per_px, um_per_px(picture.scan.scale)):
                 found[number] = apparent.um_per_px
         return found
 
@@ -224,7 +225,7 @@ def _scale_is_confirmed(picture: CasePicture) -> bool:
 
 
 def _nuclei(picture: CasePicture) -> str:
-    return question("nuclei", picture.still.digest)
+    return question("nuclei", picture.still.digest, um_per_px(picture.scan.scale))
 
 
 def _detection(still: Scan, scale: Scale | None, detector: Detector) -> str:

@@ -46,9 +46,10 @@ def pooled(features: np.ndarray) -> np.ndarray:
     return np.concatenate([features.mean(axis=(0, 1)), features.std(axis=(0, 1))])
 
 
-def _logit(head: str, features: np.ndarray) -> float:
+def logits(head: str, given: np.ndarray) -> np.ndarray:
+    """Of one field's pooled features, or of a row each for many."""
     *weights, bias = network("tissue").fact(head)
-    return float(pooled(features) @ weights + bias)
+    return np.asarray(given @ weights + bias)
 
 
 def opinion(scan: Scan) -> TissueOpinion:
@@ -56,8 +57,9 @@ def opinion(scan: Scan) -> TissueOpinion:
     if min(scan.width, scan.height) < TILE or max(scan.width, scan.height) > 4 * min(scan.width, scan.height):
         raise EchoslideError(f"This needs a whole microscope field, of {TILE} pixels or more each way.")
     features = feature_map(scan.pixels, 1000 * scan.scale.mm_per_px[0] if scan.scale else None)
-    invasive, malignant = (_logit(head, features) for head in ("invasive_head", "head"))
+    whole = pooled(features)
+    invasive, malignant = (logits(head, whole) for head in ("invasive_head", "head"))
     # A part's score is the field's, moved by how that part differs from the mean.
     parts = features @ network("tissue").fact("head")[: features.shape[-1]]
     heat = sigmoid(malignant + cv2.GaussianBlur(parts - parts.mean(), (0, 0), 1.5))
-    return TissueOpinion(float(sigmoid(np.array(malignant))), float(sigmoid(np.array(invasive))), heat)
+    return TissueOpinion(float(sigmoid(malignant)), float(sigmoid(invasive)), heat)

@@ -22,11 +22,11 @@ def is_stained(pixels: np.ndarray) -> bool:
     if lit.size < 0.4 * colours.size:
         return False
     glass = np.maximum(np.percentile(lit, 99, axis=1, keepdims=True), 1)
-    # A tinted ultrasound scan can be as blue as pale haematoxylin, but it has black in it.
-    no_black = lit.size > 0.985 * colours.size
+    # A tinted ultrasound scan can be as blue as pale haematoxylin, but it has more black than a margin's ink.
+    no_black = lit.size > 0.94 * colours.size
     balanced = lit * (glass.max() / glass).clip(1, 1.25 if no_black else 1)
     red, green, blue = balanced.compress(balanced.min(axis=0) < 0.88 * glass.max(), axis=1)
-    tinged = (red + blue) / 2 - green > 10 if no_black else red - green > 22
+    tinged = (red + blue) / 2 - green > 5 if no_black else red - green > 22
     dyed = tinged & (blue > green - 12) & (red > green - 25)
     return bool(dyed.sum() > max(0.4 * len(dyed), 0.002 * colours.shape[1]))
 

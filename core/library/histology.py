@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, get_args
 from ..histology.case import HistologyCase
 from ..histology.detect import Survey, cut_field, detect
 from ..histology.detection.blocks import Detector
-from ..histology.field import Detections
+from ..histology.field import Detections, Field
 from ..imaging.io.slides import Slide, is_slide
 from ..imaging.io.sources import Source
 from ..imaging.scan import Scale
@@ -56,7 +56,8 @@ def mitoses(
     require_choice("model", model, get_args(Detector))
     scale = typed_scale(um_per_px, mm=0.001)
     path = Path(image) if isinstance(image, str | os.PathLike) else None
-    return find_mitoses(Source("", lambda: as_scan(image), path), scale, model)
+    found = find_mitoses(Source("", lambda: as_scan(image), path), scale, model)
+    return found if isinstance(found, SlideResult) else Result(unattended_case(found, model))
 
 
 def find_mitoses(
@@ -65,15 +66,17 @@ def find_mitoses(
     detector: Detector,
     executor: Executor | None = None,
     finish_slide: Callable[[Survey, Executor | None], object] = Survey.finish,
-) -> Result[HistologyCase] | SlideResult:
+) -> Field | SlideResult:
     """`finish_slide` examines a slide's blocks, and may keep them so that a stopped run can go on."""
     if source.path and is_slide(source.path):
         slide = Slide.open(source.path).scaled(scale)
         survey = Survey(slide, detector)
         finish_slide(survey, executor)
         return SlideResult(slide, survey.detections(), detector)
-    field = detect(source.read().scaled(scale), detector, executor)
+    return detect(source.read().scaled(scale), detector, executor)
+
+
+def unattended_case(field: Field, detector: Detector) -> HistologyCase:
+    """Nobody is there to ask about a doubtful scale, so the field is counted, and its report tells of the doubt."""
     case = HistologyCase.of(field, detector)
-    if case.doubtful:  # nobody is there to ask, so the field is counted, and its report tells of the doubt
-        case = case.decided(case.confirm_scale(case.pictures[1]), opening=True)
-    return Result(case)
+    return case.decided(case.confirm_scale(case.pictures[1]), opening=True) if case.doubtful else case

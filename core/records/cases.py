@@ -17,10 +17,8 @@ from .listings import Listing
 from .listings import Target as Target
 from .search import Query, find
 from .store import Store
-from .tables import cases, images, revisions
+from .tables import cases, images, latest_revisions, revisions
 from .users import User
-
-_LATEST = revisions.join(cases, (cases.c.id == revisions.c.case) & (cases.c.revision == revisions.c.number))
 
 
 class Conflict(EchoslideError):
@@ -130,7 +128,8 @@ def _unchanged(store: Store, connection: sa.Connection, target: Target) -> Listi
     """Its latest listing, unless that is damaged."""
     if (number := _latest_number(connection, target.id)) is None:
         raise _gone()
-    query, latest = sa.select(revisions.c.sealed_listing).select_from(_LATEST).where(cases.c.id == target.id), None
+    query = sa.select(revisions.c.sealed_listing).select_from(latest_revisions).where(cases.c.id == target.id)
+    latest = None
     with contextlib.suppress(Damaged):
         latest = _listing(store, connection.scalar(query) or b"")
     if number != target.revision:

@@ -88,11 +88,8 @@ class Inventory:
 
     def latest_details(self) -> Iterator[tuple[str, Patient]]:
         """Each case's id, and the details that it was last saved with."""
-        cases, revisions = tables.cases, tables.revisions
-        latest = (cases.c.id == revisions.c.case) & (cases.c.revision == revisions.c.number)
-        for case_id, sealed in self._connection.execute(
-            sa.select(cases.c.id, revisions.c.sealed_listing).where(latest)
-        ):
+        query = sa.select(tables.cases.c.id, tables.revisions.c.sealed_listing).select_from(tables.latest_revisions)
+        for case_id, sealed in self._connection.execute(query):
             if self._store.key.opens(sealed):
                 yield case_id, Listing.from_document(self._store.unseal(sealed)).patient
 

@@ -118,3 +118,5 @@ blocks = Table(
     Column("day", Integer, nullable=False),
     Column("sealed", LargeBinary, nullable=False),  # JSON: a block and what was found in it, or the region chosen
 )
+
+latest_revisions = revisions.join(cases, (cases.c.id == revisions.c.case) & (cases.c.revision == revisions.c.number))

@@ -25,35 +25,41 @@ def drawn_nuclei(um_per_px, side_px=1024):
     return pixels
 
 
+def doubted(pixels, stated):
+    return scale_is_doubtful(apparent_um_per_px(pixels, stated), stated)
+
+
+@pytest.mark.parametrize("stated", [0.25, 1])
 @pytest.mark.parametrize("um_per_px", [0.1, 0.25, 0.5, 0.94, 2])
-def test_drawn_nuclei_give_their_scale(um_per_px):
-    assert apparent_um_per_px(drawn_nuclei(um_per_px)) == pytest.approx(um_per_px, rel=0.25)
+def test_drawn_nuclei_give_their_scale_whatever_is_stated(um_per_px, stated):
+    assert apparent_um_per_px(drawn_nuclei(um_per_px), stated) == pytest.approx(um_per_px, rel=0.25)
 
 
 @pytest.mark.parametrize("mitoses", [0, 5, 12])
 def test_a_simulated_field_is_believed_at_its_own_scale(mitoses):
-    apparent = apparent_um_per_px(demo.field_scan("field", mitoses).pixels)
+    apparent = apparent_um_per_px(demo.field_scan("field", mitoses).pixels, tissue.UM_PER_PX)
     assert apparent is not None and not scale_is_doubtful(apparent, tissue.UM_PER_PX)
 
 
 def test_the_simulated_slide_is_believed_at_its_own_scale(tmp_path):
     slide.write_simulated(tmp_path / "slide.tif", 5, 6)
-    apparent = apparent_um_per_px(tifffile.imread(tmp_path / "slide.tif"))
+    apparent = apparent_um_per_px(tifffile.imread(tmp_path / "slide.tif"), 2 * tissue.UM_PER_PX)
     assert apparent is not None and not scale_is_doubtful(apparent, 2 * tissue.UM_PER_PX)
 
 
 def test_an_overview_is_doubted_at_the_scale_of_its_fields(field):
-    apparent = apparent_um_per_px(shrunk(field, 0.94 / 0.25))
-    assert scale_is_doubtful(apparent, 0.25)
-    assert not scale_is_doubtful(apparent, 0.94)
+    overview = shrunk(field, 0.94 / 0.25)
+    assert doubted(overview, 0.25)
+    assert not doubted(overview, 0.94)
 
 
 def test_a_40x_field_is_doubted_at_20x(field):
-    assert scale_is_doubtful(apparent_um_per_px(field), 0.5)
+    assert doubted(field, 0.5)
 
 
 def test_a_large_picture_of_the_same_tissue_has_the_same_scale(field):
-    assert apparent_um_per_px(np.tile(field, (5, 4, 1))) == pytest.approx(apparent_um_per_px(field), rel=0.15)
+    large = np.tile(field, (5, 4, 1))
+    assert apparent_um_per_px(large, 1) == pytest.approx(apparent_um_per_px(field, 1), rel=0.15)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +74,7 @@ def test_a_large_picture_of_the_same_tissue_has_the_same_scale(field):
     ids=["glass", "black", "noisy glass", "four nuclei", "one row"],
 )
 def test_too_few_nuclei_give_no_scale_and_no_doubt(pixels):
-    assert apparent_um_per_px(pixels) is None
+    assert apparent_um_per_px(pixels, 0.25) is None
     assert not scale_is_doubtful(None, 0.25)
 
 
@@ -76,7 +82,6 @@ def test_too_few_nuclei_give_no_scale_and_no_doubt(pixels):
 def test_real_fields_are_believed_until_their_scale_is_wrong(real_data, name):
     for row in rows(real_data / "histology", name, "train").sample(4, random_state=0).itertuples():
         pixels = rgb(row.path)
-        apparent = apparent_um_per_px(pixels)
-        assert not scale_is_doubtful(apparent, row.um_per_px), row.file
-        assert scale_is_doubtful(apparent, 4 * row.um_per_px), row.file
-        assert scale_is_doubtful(apparent_um_per_px(shrunk(pixels, 4)), row.um_per_px), row.file
+        assert not doubted(pixels, row.um_per_px), row.file
+        assert doubted(pixels, 4 * row.um_per_px), row.file
+        assert doubted(shrunk(pixels, 4), row.um_per_px), row.file

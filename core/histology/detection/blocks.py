@@ -17,7 +17,7 @@ from .figures import Figure
 Detector = Literal["fast", "imfrcnn"]
 
 NETWORKS = {"fast": ("candidates", "screen", "mitosis"), "imfrcnn": ("imfrcnn",), "faster_rcnn": ("faster_rcnn",)}
-ANALYSIS_VERSION = 3  # raise it with any change to what `examine` gives, so that kept blocks are not reused
+ANALYSIS_VERSION = 4  # raise it with any change to what `examine` gives, so that kept blocks are not reused
 NEAR_MISS = 0.01  # the lowest probability that is offered for review
 SIDE_CELLS = 96
 _HALO_CELLS = 4

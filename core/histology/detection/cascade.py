@@ -9,7 +9,7 @@ from .closeup import JUDGE, SCREEN
 from .figures import Figure, chromatin_outline
 
 WORTH_SCREENING = 0.2  # the first stage's score
-WORTH_KEEPING, _WORTH_JUDGING = 0.25, 0.38  # the first two stages' together
+WORTH_KEEPING, _WORTH_JUDGING = 0.2, 0.5  # the first two stages' together
 _MIMIC_LOGITS = (-3, 0)  # the second stage's: it sees a likeness, but does not take it for a mitosis
 _SAY = np.array([0.3, 0.2, 0.5])  # of each stage's logit
 _SHARP_FROM_UM_PER_PX = 0.17  # a finer picture is blurred first, or its close-ups would be aliased

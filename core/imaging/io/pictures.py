@@ -13,7 +13,7 @@ from . import limits
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # `limits` has the say
 
 _FORMATS = ("PNG", "JPEG", "BMP", "WEBP")
-_STRIP_PX = 250_000
+_STRIP_PX = 65_000
 # Programs write 72 to 2400 dpi as a placeholder. Only a microscope's resolution is finer than this.
 LEAST_MEASURED_DPI = 10_000
 

@@ -18,7 +18,8 @@ _LIMITS = (
     "The probabilities were fitted on under a hundred mitoses, in fields rich in them. Laboratories differ in what "
     "they call a mitosis, and the probabilities shift with that.",
     "The test slide A03 of ICPR12 shows the same tissue as the training slide 03 of MITOS-ATYPIA-14, from another "
-    "scanner. Other slides of the two sets may be shared too, so the ICPR12 and pooled figures may flatter.",
+    "scanner. Matching landmarks between all of the two sets' pictures found no other overlap, though A04 shares a "
+    "number with a training slide. So F1 is also given without those two.",
     "Breast carcinoma in H&E only. The scales of MiDeSeC and BreCaHAD are assumed.",
     "A count needs a pathologist's review. The simulated reviewer is faultless, and adds no mitosis that was missed.",
 )

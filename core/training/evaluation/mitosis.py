@@ -16,6 +16,8 @@ from .figures import Estimate, Evaluation, Plot, Track, rate, ratio, resampled, 
 from .matching import MATCHED, REPORTED, TRUE, detected, f1, near_to, tally
 
 CARDS = detector_cards.CARDS
+# A03 overlaps a field of MITOS-ATYPIA-14's slide 03. No field of A04 does, but that set has a slide 04 too.
+_SHARED_WITH_TRAINING = ("icpr12_03", "icpr12_04")
 _Pool = list[fields.LabelledField]
 _Found = list[tuple[Figure, ...]]
 
@@ -26,11 +28,12 @@ def measure(name: str, root: Path, track: Track) -> Evaluation:
     if not (pool := fields.load(root, "test", "*_fields")):
         return report
     found = detected(detector, pool, track)
-    offered = [tuple(figure for figure in figures if (figure.score or 0) >= NEAR_MISS) for figures in found]
+    tumour = review.offered(pool, found)
+    offered = [each.figures for each in tumour]
     report.figures += [*_counted(pool, found, threshold), *_reviewed(pool, offered), *_ranked(pool, found)]
     quiet = fields.load(root, "test", "*_quiet")
     in_quiet = detected(detector, quiet, track)
-    review.measure(review.offered(pool, found), review.offered(quiet, in_quiet), report)
+    review.measure(tumour, review.offered(quiet, in_quiet), report)
     if quiet:
         counts = _tallies(quiet, in_quiet, threshold)
         areas, groups = [field.area_mm2 for field in quiet], [field.group for field in quiet]
@@ -65,6 +68,8 @@ def _counted(pool: _Pool, found: _Found, threshold: float) -> list[Estimate]:
     counts, estimates = _tallies(pool, found, threshold), []
     groups, sources = np.array([field.group for field in pool]), np.array([field.source for field in pool])
     parts = {"pooled": np.ones(len(pool), bool)} | {source: sources == source for source in sorted(set(sources))}
+    if (shared := np.isin(groups, _SHARED_WITH_TRAINING)).any():
+        parts["pooled, without the two slides that training may have seen"] = ~shared
     for title, kept in parts.items():
         unit = f"fields ({counts[kept, TRUE].sum()} mitoses)"
         estimates.append(resampled(f"F1, {title}", counts[kept], groups[kept], unit, f1))

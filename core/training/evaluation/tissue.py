@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...histology.opinion import UNCERTAIN
-from ...models.network import network, sigmoid
+from ...histology.opinion import UNCERTAIN, logits
+from ...models.network import sigmoid
 from ..datasets import data
 from ..recipes import tissue
 from .card import Card
@@ -48,15 +48,12 @@ def _auc(title: str, scores: np.ndarray, table: pd.DataFrame) -> Estimate:
 
 
 def _shipped(given: np.ndarray, test: pd.DataFrame) -> list[Estimate]:
-    def scores_of(head: str) -> np.ndarray:
-        *weights, bias = network("tissue").fact(head)
-        return sigmoid(given @ weights + bias)
-
-    scores, groups = scores_of("head"), test.group.to_numpy()
+    scores, invasive = (sigmoid(logits(head, given)) for head in ("head", "invasive_head"))
+    groups = test.group.to_numpy()
     right, sure = (scores > 0.5) == test.malignant.to_numpy(), (scores < UNCERTAIN[0]) | (scores > UNCERTAIN[1])
     figures = [
         _auc("AUC for carcinoma, on test fields", scores, test),
-        _auc("AUC for invasive carcinoma, on test fields", scores_of("invasive_head"), tissue.for_invasive(test)),
+        _auc("AUC for invasive carcinoma, on test fields", invasive, tissue.for_invasive(test)),
         share("Test fields answered as uncertain", ~sure, groups, "images"),
     ]
     return [*figures, share("Accuracy on the rest", right[sure], groups[sure], "images")] if sure.any() else figures

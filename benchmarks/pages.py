@@ -88,7 +88,7 @@ def _histopathology(user: Any, given: inputs.Sized) -> Timings:
     user.page.get_by_role("slider", name="Threshold").focus()
     yield (
         "Histopathology: the threshold slider",
-        _repeated(user, "Mitoses marked[0-9]+", lambda odd: press(("Home", "End")[odd])),
+        _repeated(user, "Green boxes[0-9]+", lambda odd: press(("Home", "End")[odd])),
     )
     user.stage.focus()
     yield "Histopathology: a review key", _repeated(user, "seen", lambda odd: press("az"[odd]))

@@ -39,4 +39,4 @@ def test_the_python_examples_run_in_order_and_print_what_their_comments_say(tmp_
         for line, promise in zip(printed, promised, strict=True):
             assert re.fullmatch(re.escape(promise).replace("…", ".*"), line)
     (pdf,) = tmp_path.glob("pcos-*.pdf")
-    assert "Reviewed by" in pypdf.PdfReader(pdf).pages[0].extract_text()
+    assert "Signed by" in pypdf.PdfReader(pdf).pages[0].extract_text()

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..imaging.geometry.shapes import Finding
 from ..imaging.modality import require_stained
-from ..imaging.scan import Scale, Scan
-from ..review.edits import SetScale
+from ..imaging.scan import Box, Scale, Scan
+from ..review.edits import Edit, SetScale
 from ..review.measurements import Measurement, known, of_scale
 from ..review.pictures import CasePicture, Original
 from ..review.proposals import question
@@ -24,15 +24,17 @@ from .edits import (
     ChooseDetector,
     ConfirmInvasive,
     ConfirmScale,
+    CountInSquare,
     GradePart,
     JudgeFigure,
     JudgeOverlap,
+    RejectWithTheRest,
     ReportTissueScore,
     SetGradePart,
     SetThreshold,
 )
 from .field import ApparentScale, Field, um_per_px
-from .nuclei import apparent_um_per_px, scale_is_doubtful
+from .nuclei import apparent_um_per_px, doubted_together, scale_is_doubtful
 from .verdicts import judged, verdicts_by_figure
 
 Place = tuple[int, int]  # a picture's number, and the index of a figure in its field
@@ -50,6 +52,25 @@ class HistologyCase(Study):
     def added(self, scan: Scan, by: str = "", opening: bool = False) -> Self:
         require_stained(scan.pixels)
         return self._with_original(Original(scan, {0: scan}), by=by, opening=opening)
+
+    def decided(self, *edits: Edit, by: str = "", opening: bool = False) -> Self:
+        """The first verdict, or the confirmation of invasive tumour, fixes the square of each large field."""
+        fixed: list[Edit] = []
+        if any(isinstance(edit, JudgeFigure | ConfirmInvasive) for edit in edits):
+            for number, field in self.fields.items():
+                if field.large and not field.square and (spot := field.hot_spot(self.threshold)):
+                    fixed.append(self._count_in(number, spot.box))
+        if fixed and not self.invasive and self.each(ConfirmInvasive) and not isinstance(edits[0], ConfirmInvasive):
+            fixed.append(ConfirmInvasive(()))  # she vouched for other tissue
+        return super().decided(*edits, *fixed, by=by, opening=opening)
+
+    def _count_in(self, number: int, box: Box) -> CountInSquare:
+        scale = self.pictures[number].scan.scale
+        assert scale
+        return CountInSquare(number, box, scale.mm_per_px)
+
+    def move_square(self, picture: CasePicture, box: Box) -> list[Edit]:
+        return [self._count_in(picture.number, box), ConfirmInvasive(())]
 
     def questions(self, picture: CasePicture) -> Iterator[Question]:
         if picture.scan.scale:
@@ -75,11 +96,25 @@ class HistologyCase(Study):
     def misfits(self) -> dict[int, float]:
         """The pictures whose nuclei do not fit their scale, each with the µm per pixel that they would fit."""
         found = {}
-        for number, picture in self.pictures.items():
-            apparent = picture.scan.scale and self.proposals.get(_nuclei(picture))
-            if apparent and scale_is_doubtful(apparent.um_per_px, um_per_px(picture.scan.scale)):
-                found[number] = apparent.um_per_px
+        for stated, alike in self._measured_by_scale().items():
+            if together := doubted_together(list(alike.values()), stated):
+                found |= dict.fromkeys(alike, together)
+            else:
+                found |= {number: own for number, own in alike.items() if scale_is_doubtful(own, stated)}
         return found
+
+    def _measured_by_scale(self) -> dict[float, dict[int, float]]:
+        """For each stated µm per pixel, the one that each picture's nuclei suggest."""
+        found: dict[float, dict[int, float]] = {}
+        for number, picture in self.pictures.items():
+            apparent = self.proposals.get(_nuclei(picture)) if picture.scan.scale else None
+            if apparent and apparent.um_per_px:
+                found.setdefault(um_per_px(picture.scan.scale), {})[number] = apparent.um_per_px
+        return found
+
+    def doubted_alike(self, picture: CasePicture) -> list[CasePicture]:
+        """A doubtful picture, and those whose scale is doubted together with its own."""
+        return [self.pictures[n] for n in self.doubtful if self.misfits[n] == self.misfits[picture.number]]
 
     @cached_property
     def doubtful(self) -> list[int]:
@@ -99,7 +134,13 @@ class HistologyCase(Study):
                 found = self.proposals[self._question(picture)]
                 figures = judged(found.figures, picture.each(JudgeFigure))
                 fields[number] = Field(
-                    figures, found.tissue, found.versions, found.threshold, picture.scan, calibrated=found.calibrated
+                    figures,
+                    found.tissue,
+                    found.versions,
+                    found.threshold,
+                    picture.scan,
+                    _square(picture),
+                    calibrated=found.calibrated,
                 )
         return fields
 
@@ -118,7 +159,10 @@ class HistologyCase(Study):
     def invasive(self) -> bool:
         """Whether she has confirmed all of the counted tissue as invasive tumour."""
         confirmed = self.latest(ConfirmInvasive)
-        return confirmed is not None and bool(self.fields) and self.fields.keys() <= set(confirmed.pictures)
+        if confirmed is None or not self.fields or not self.fields.keys() <= set(confirmed.pictures):
+            return False
+        # Format 0001 fixed no square.
+        return all(field.square or not (field.large and field.calibrated) for field in self.fields.values())
 
     def confirm_invasive(self, invasive: bool) -> ConfirmInvasive:
         return ConfirmInvasive(tuple(self.fields) if invasive else ())
@@ -128,7 +172,13 @@ class HistologyCase(Study):
 
     @cached_property
     def count(self) -> Count:
-        return count(list(self.fields.values()), self.threshold, self.invasive, self.overlapping)
+        total = count(list(self.fields.values()), self.threshold, self.invasive, self.overlapping)
+        in_doubt = len(self.fields) < len(self.pictures) or bool(self.scaled_otherwise())
+        return replace(total, scale_in_doubt=in_doubt, rejected_together=self._rejected_together())
+
+    def _rejected_together(self) -> int:
+        latest = {(edit.picture, *edit.centre): edit for edit in self.each(JudgeFigure) if edit.picture in self.fields}
+        return sum(isinstance(edit, RejectWithTheRest) for edit in latest.values())
 
     @property
     def grade(self) -> int | None:
@@ -143,12 +193,18 @@ class HistologyCase(Study):
         unscaled = [other for other in self._of_its_size(picture) if scale and not other.scan.scale]
         return [each.set_scale(scale) for each in (picture, *unscaled)]
 
-    def scaled_otherwise(self, picture: CasePicture) -> list[CasePicture]:
-        """Those of its size that have another scale than the one it was given, and may need the same correction."""
-        if not (given := picture.given_scale):
+    @cached_property
+    def last_scaled(self) -> CasePicture | None:
+        """The picture that was last given a scale, while it has one."""
+        given = (self.pictures.get(edit.picture) for edit in reversed(self.each(SetScale)))
+        return next((picture for picture in given if picture and picture.given_scale), None)
+
+    def scaled_otherwise(self) -> list[CasePicture]:
+        """Those of its size that were given another scale, and may need the same correction."""
+        if not ((last := self.last_scaled) and (given := last.given_scale)):
             return []
-        others = self._of_its_size(picture)
-        return [other for other in others if other.scan.scale and other.scan.scale.mm_per_px != given.mm_per_px]
+        others = (other for other in self._of_its_size(last) if not _scale_is_confirmed(other))
+        return [other for other in others if other.given_scale and other.given_scale.mm_per_px != given.mm_per_px]
 
     def _of_its_size(self, picture: CasePicture) -> list[CasePicture]:
         others = (other for other in self.pictures.values() if other.number != picture.number)
@@ -163,7 +219,7 @@ class HistologyCase(Study):
             return JudgeFigure(picture.number, point, field.reach_px, outline, accepted)
         candidates = self.proposals[self._question(picture)].figures
         if earlier := verdicts_by_figure(candidates, picture.each(JudgeFigure)).get(index):
-            return replace(earlier, accepted=accepted)
+            return JudgeFigure(picture.number, earlier.centre, earlier.reach_px, earlier.outline, accepted)
         figure = field.figures[index]
         return JudgeFigure(picture.number, figure.centre, field.reach_px, figure.outline, accepted)
 
@@ -185,15 +241,29 @@ class HistologyCase(Study):
         number, _ = place
         return self.judge(self.pictures[number], self.figure(place).centre, accepted)
 
+    @cached_property
+    def unlikely(self) -> list[Place]:
+        """The undecided candidates under the threshold. Each of the others needs a verdict of its own."""
+
+        def is_green(place: Place) -> bool:
+            return self.figure(place).kind(self.threshold or self.fields[place[0]].threshold) == "mitotic"
+
+        return [place for place in self.undecided if not is_green(place)]
+
+    def reject_the_rest(self) -> list[RejectWithTheRest]:
+        return [RejectWithTheRest(**vars(self.judge_candidate(place, False))) for place in self.unlikely]
+
     def unfinished(self) -> str | None:
         for number in self.pictures:
             if number in self.doubtful:
                 return (
                     f"Field {number} is not counted: its nuclei suggest about {self.misfits[number]:.2g} µm per pixel. "
-                    "Correct its scale, confirm it, or remove the field."
+                    "Confirm or correct its scale, or remove the field."
                 )
             if number not in self.fields:
                 return f"Field {number} has no scale, and is not counted. Give it one, or remove it."
+        if others := self.scaled_otherwise():
+            return f"Field {others[0].number} has another scale than the one last given. Correct it, or confirm it."
         return super().unfinished()
 
     def findings_in(self, picture: CasePicture) -> list[Finding]:
@@ -222,6 +292,12 @@ class HistologyCase(Study):
 def _scale_is_confirmed(picture: CasePicture) -> bool:
     scale = picture.scan.scale
     return any(scale and edit.mm_per_px == scale.mm_per_px for edit in picture.each(ConfirmScale))
+
+
+def _square(picture: CasePicture) -> Box | None:
+    scale = picture.scan.scale
+    fixed = [edit.box for edit in picture.each(CountInSquare) if scale and edit.mm_per_px == scale.mm_per_px]
+    return fixed[-1] if fixed else None
 
 
 def _nuclei(picture: CasePicture) -> str:

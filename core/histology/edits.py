@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..imaging.scan import Box
 from ..review.edits import Edit, PictureEdit
 from .detection.blocks import Detector
 
@@ -22,6 +23,25 @@ class JudgeFigure(PictureEdit):
     def words(self) -> str:
         x, y = self.centre
         return f"{'accepted' if self.accepted else 'rejected'} the figure at {x:.0f},{y:.0f}"
+
+
+@dataclass(frozen=True, eq=False)
+class RejectWithTheRest(JudgeFigure):
+    """One of many unlikely candidates that went in one step, which a report tells of."""
+
+    def words(self) -> str:
+        return "rejected a candidate with the rest"
+
+
+@dataclass(frozen=True)
+class CountInSquare(PictureEdit):
+    """Holds a large field's counted square still, so that no verdict moves it to other tissue."""
+
+    box: Box
+    mm_per_px: tuple[float, float]  # at another scale it would hold another area
+
+    def words(self) -> str:
+        return "counted in the square from {},{} to {},{}".format(*self.box)
 
 
 @dataclass(frozen=True)

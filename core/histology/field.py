@@ -8,12 +8,13 @@ import numpy as np
 
 from ..errors import EchoslideError
 from ..imaging.geometry.shapes import Finding
-from ..imaging.scan import Scale, Scan
+from ..imaging.scan import Box, Scale, Scan
 from .counting.hot_spots import COUNTING_AREA_MM2, HotSpot, SpotSearch
 from .detection.figures import SAME_FIGURE_UM, Figure, centres
 from .detection.tissue import TissueMap
 
 FINEST_UM_PER_PX, COARSEST_UM_PER_PX = 0.05, 0.55
+_CLEARLY_MORE = 1.2
 IN_COUNTED_AREA = "in_counted_area"  # among a finding's values, where some lie outside it
 
 
@@ -59,12 +60,20 @@ class Detections:
         area = self.tissue.area_mm2
         if area < COUNTING_AREA_MM2:
             return None
-        if area < 1.1 * COUNTING_AREA_MM2:
+        if not self.large:
             width, height = np.round(self.tissue.cell_px * self.tissue.cells.shape[::-1]).astype(int).tolist()
             return HotSpot((0, 0, width, height), len(self.mitoses(threshold)), area)
         if threshold not in self._spots:
-            self._spots[threshold] = self.search(threshold).best(1)[0]
+            self._spots[threshold] = self._choose(self.search(threshold))
         return self._spots[threshold]
+
+    @property
+    def large(self) -> bool:
+        """Whether only a square of it is counted."""
+        return self.tissue.area_mm2 >= 1.1 * COUNTING_AREA_MM2
+
+    def _choose(self, search: SpotSearch) -> HotSpot:
+        return search.best(1)[0]
 
     @cached_property
     def _spots(self) -> dict[float | None, HotSpot]:
@@ -74,6 +83,17 @@ class Detections:
 @dataclass(frozen=True, eq=False)
 class Field(Detections):
     scan: Scan
+    square: Box | None = None  # that is counted, once her review has fixed it
+
+    def _choose(self, search: SpotSearch) -> HotSpot:
+        return search.at(self.square) if self.square else super()._choose(search)
+
+    def busier_square(self, threshold: float | None = None) -> HotSpot | None:
+        """One that the review has left with clearly more mitoses than the square that is counted."""
+        if not (self.square and (own := self.hot_spot(threshold))):
+            return None
+        (best,) = self.search(threshold).best(1)
+        return best if best.count > _CLEARLY_MORE * own.count + 1 else None
 
     @property
     def um_per_px(self) -> float:

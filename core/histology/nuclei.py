@@ -4,6 +4,7 @@ Nuclei differ between tissues by nearly a factor of two, so this can doubt a sca
 `python -m benchmarks.scale_check` measures how often it is right.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -12,6 +13,8 @@ import numpy as np
 # Fitted on the training fields: a sharply drawn nucleus, and what blur adds to its outline.
 _NUCLEUS_UM, _BLUR_PX = 6.0, 1.0
 _PLAUSIBLE_RATIO = (0.52, 1.8)  # apparent scale over stated
+_PLAUSIBLE_TOGETHER = (0.64, 1.7)  # the same, as the median of several fields
+_FEWEST_TOGETHER = 3
 _PLAINLY_RIGHT = (0.65, 1.6)  # the same, from a glance
 
 # Each shrink looks for one octave of diameters, so that chromatin is smoothed away alike at any scale.
@@ -69,6 +72,14 @@ def scale_is_doubtful(apparent: float | None, stated_um_per_px: float) -> bool:
         return False
     lowest, highest = _PLAUSIBLE_RATIO
     return not lowest * stated_um_per_px <= apparent <= highest * stated_um_per_px
+
+
+def doubted_together(apparent: Sequence[float], stated_um_per_px: float) -> float | None:
+    """Their median, if it does not fit. It is surer than one field's, and so catches 40x that is stated as 20x."""
+    if len(apparent) < _FEWEST_TOGETHER:
+        return None
+    median, (lowest, highest) = float(np.median(apparent)), _PLAUSIBLE_TOGETHER
+    return None if lowest <= median / stated_um_per_px <= highest else median
 
 
 def _crops(channel: np.ndarray, shrink: int, crop_px: int) -> list[np.ndarray]:

@@ -26,6 +26,6 @@ def export_all(cases: Sequence[Study], named: bool) -> File:
         parts[name] = file.content
         row = {"Report": name} | (identifiers(report, chart) if named else {})
         row |= {"Conclusion": summary.headline, "Why": " ".join(summary.reasons)}
-        rows.append(row | {"Reviewed by": chart.reviewed_by or ""} | summary.measurements)
+        rows.append(row | {"Signed by": chart.reviewed_by or ""} | summary.measurements)
     table = csv_text(rows, []).encode("utf-8-sig")
     return File(f"reports-{hashlib.sha256(table).hexdigest()[:10]}.zip", zipped(parts | {"table.csv": table}))

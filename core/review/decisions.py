@@ -1,5 +1,6 @@
 """The ordered list of what people decided. It only grows: an undo is an entry too."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -61,7 +62,8 @@ def replay(decisions: Sequence[Decision]) -> Replay:
 
 
 def log_line(entry: Decision, subject: Decision) -> LogLine:
-    change = "; ".join(_words(edit) for edit in subject.edits)
+    repeats = Counter(_words(edit) for edit in subject.edits)
+    change = "; ".join(words if times == 1 else f"{words}, {times} times" for words, times in repeats.items())
     if entry is not subject:
         change = f"{entry.edits[0].words()}: {change}"
     identifiers = "; ".join(edit.identifiers() for edit in subject.edits if edit.identifiers())

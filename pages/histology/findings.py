@@ -8,6 +8,7 @@ from ...core.histology.case import HistologyCase
 from ...core.histology.counting.hot_spots import COUNTING_AREA_MM2
 from ...core.histology.detection.blocks import NEAR_MISS, Detector
 from ...core.histology.edits import DETECTOR_TITLES, ChooseDetector, GradePart, JudgeOverlap, SetGradePart, SetThreshold
+from ...core.histology.field import Field, um_per_px
 from ...core.reports.report import counted
 from ...core.reports.tools.histology import density, likely_total, verdict
 from ...core.review.pictures import CasePicture
@@ -27,6 +28,7 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
     _scale_questions(bench, picture)
     if field:
         _review_buttons(bench)
+        _busier_square(bench, picture, field)
     if case.fields:
         _count(bench)
         _detector(bench)
@@ -35,38 +37,54 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
 
 
 def _scale_questions(bench: Bench[HistologyCase], picture: CasePicture) -> None:
-    case, own, key = bench.case, picture.scan.scale, f"{bench.id}-{picture.number}"
-    if own is None:
-        return
-    size = f"{1000 * own.mm_per_px[0]:.4g} µm"
+    case, key = bench.case, f"{bench.id}-{picture.number}"
     if picture.number in case.doubtful:
-        confirm = actions.on_press(bench.decide_as_seen, case.confirm_scale(picture))
-        st.button(f"{size} per pixel is right: count this field", key=f"{key}-confirm", on_click=confirm)
-    elif others := case.scaled_otherwise(picture):
-        st.warning(f"The scale differs in {counted(len(others), 'other field')} of this size.")
-        rescale = actions.on_press(bench.decide_slowly, "the new scale", *(other.set_scale(own) for other in others))
-        st.button(f"Give them all {size} per pixel", key=f"{key}-rescale", on_click=rescale)
+        alike = case.doubted_alike(picture)
+        confirm = actions.on_press(bench.decide_as_seen, *map(case.confirm_scale, alike))
+        which = "this field" if len(alike) == 1 else f"these {len(alike)} fields"
+        st.button(f"{_size(picture)} per pixel is right: count {which}", key=f"{key}-confirm", on_click=confirm)
+    if (last := case.last_scaled) and last.number not in case.doubtful and (others := case.scaled_otherwise()):
+        st.caption(f"Field {last.number}'s scale differs from that of {counted(len(others), 'field')} of its size.")
+        edits = [other.set_scale(last.given_scale) for other in others]
+        rescale = actions.on_press(bench.decide_slowly, "The new scale", *edits)
+        st.button(f"Give them all {_size(last)} per pixel", key=f"{key}-rescale", on_click=rescale)
+        if sound := [case.confirm_scale(other) for other in others if other.number not in case.doubtful]:
+            keep = actions.on_press(bench.decide_as_seen, *sound)
+            st.button("They differ: keep their scales", key=f"{key}-keep", on_click=keep)
+
+
+def _size(picture: CasePicture) -> str:
+    return f"{um_per_px(picture.scan.scale):.4g} µm"
+
+
+def _busier_square(bench: Bench[HistologyCase], picture: CasePicture, field: Field) -> None:
+    if busier := field.busier_square(bench.case.threshold):
+        st.warning(f"Another square of this field now has more green boxes than the counted one: {busier.count}.")
+        move = actions.on_press(bench.decide_as_seen, *bench.case.move_square(picture, busier.box))
+        st.button("Count that square instead", key=f"{bench.id}-{picture.number}-move", on_click=move)
 
 
 def _review_buttons(bench: Bench[HistologyCase]) -> None:
-    left = len(bench.case.undecided)
+    left, unlikely = len(bench.case.undecided), len(bench.case.unlikely)
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         for label, accepted in (("Accept", True), ("Reject", False)):
             decide = actions.on_press(review.decide, bench, accepted)
             st.button(label, key=f"{bench.id}-{label}", on_click=decide, disabled=not bench.figure, width="stretch")
         if bench.tool == review.GRID:
             rest = actions.on_press(review.reject_the_rest, bench)
-            st.button(f"Reject the rest ({left})", key=f"{bench.id}-rest", on_click=rest, disabled=not left)
+            label = f"Reject the rest ({left})" if unlikely == left else f"Reject {unlikely} unlikely"
+            why = "Those under the threshold, in one step. Each green one needs a verdict of its own."
+            st.button(label, key=f"{bench.id}-rest", on_click=rest, disabled=not unlikely, help=why)
         else:
             grid = actions.on_press(review.press, bench, review.TOGGLE_GRID)
-            st.button(f"Review {left} in a grid", key=f"{bench.id}-grid", on_click=grid, disabled=not left)
+            st.button(f"Review {left} in a grid" if left else "Show the grid", key=f"{bench.id}-grid", on_click=grid)
 
 
 def _count(bench: Bench[HistologyCase]) -> None:
     case, total = bench.case, bench.case.count
     with st.container(horizontal=True):
-        st.metric("Mitoses marked", total.mitoses, width="content")
         st.metric("Accepted", total.accepted, width="content")
+        st.metric("Green boxes", total.mitoses, width="content")
         st.metric("Likely total", likely_total(total), width="content")
     tissue = f"Tissue: {total.tissue_mm2:.3f} mm². Per mm²: {density(total)}."
     if total.tissue_mm2 < COUNTING_AREA_MM2:

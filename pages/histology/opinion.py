@@ -18,7 +18,8 @@ _MAP_PX = 500
 
 def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
     found, reported = _opinion(picture.scan), bench.case.reported_tissue_score(picture)
-    st.markdown(f"**Experimental: {found.score:.2f}, {found.reading}.** Invasive: {found.invasive_score:.2f}.")
+    invasive = f"{found.invasive_score:.2f}"
+    st.markdown(f"**Experimental: {found.score:.2f}, {found.reading}.** Likeness to invasive carcinoma: {invasive}.")
     pictures.show(_heat_map(picture.still, found), "Brighter parts look more like the malignant examples")
     st.caption(
         "A score from 0 to 1 for this field, learned from under 400 pictures. It is not a diagnosis, "

@@ -53,7 +53,7 @@ def _role(case: HistologyCase, picture: CasePicture) -> str:
 
 def _scale_inputs(bench: Bench[HistologyCase], picture: CasePicture) -> None:
     def take(given: Scale | None) -> None:
-        bench.decide_slowly("the new scale", *bench.case.set_scale(picture, given))
+        bench.decide_slowly("The new scale", *bench.case.set_scale(picture, given))
         bench.ruler, bench.tool = (), None
 
     microscope.presets(picture.scan.scale, take)

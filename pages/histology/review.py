@@ -28,10 +28,17 @@ def mark(bench: Bench[HistologyCase], place: Place | None) -> None:
 
 
 def mark_the_best(bench: Bench[HistologyCase], shown: int, tool: str) -> None:
-    """As the page is drawn, if none is marked or the grid opens on a review that has not begun."""
-    if marked(bench) is None or (tool == GRID and not bench.jumps):
-        on_screen = [place for place in bench.case.undecided if tool == GRID or place[0] == shown]
-        mark(bench, next(iter(on_screen), None))
+    """As the page is drawn, so that a key never decides a candidate that is out of sight."""
+    place = marked(bench)
+    just_opened = tool == GRID and not (bench.jumps or _begun(bench.case))
+    if place is None or just_opened or (tool != GRID and place[0] != shown):
+        best = next((place for place in bench.case.undecided if tool == GRID or place[0] == shown), None)
+        mark(bench, best)
+        bench.jumps += bool(best and bench.jumps)
+
+
+def _begun(case: HistologyCase) -> bool:
+    return len(case.undecided) < len(case.candidates)
 
 
 def press(bench: Bench[HistologyCase], key: str) -> None:
@@ -54,7 +61,9 @@ def pick(bench: Bench[HistologyCase], picture: int, point: np.ndarray, key: str)
     place = (picture, index)
     if key:
         _judge(bench, place, key == _ACCEPT)
-        mark(bench, _next_undecided(bench.case, place))
+        following = _next_undecided(bench.case, place)
+        bench.show(following[0] if following else bench.shown)
+        mark(bench, following)
     else:
         look_at(bench, place)
 
@@ -62,8 +71,9 @@ def pick(bench: Bench[HistologyCase], picture: int, point: np.ndarray, key: str)
 def decide(bench: Bench[HistologyCase], accepted: bool) -> None:
     """Decide the marked candidate, and move on to the next that is undecided. After the last, none is marked."""
     if place := marked(bench):
+        from_the_top = not (bench.jumps or _begun(bench.case))  # the first was only the best of the field on screen
         _judge(bench, place, accepted)
-        look_at(bench, _next_undecided(bench.case, place))
+        look_at(bench, _next_undecided(bench.case, None if from_the_top else place))
 
 
 def _judge(bench: Bench[HistologyCase], place: Place, accepted: bool) -> None:
@@ -71,7 +81,7 @@ def _judge(bench: Bench[HistologyCase], place: Place, accepted: bool) -> None:
         bench.decide_as_seen(bench.case.judge_candidate(place, accepted))
 
 
-def _next_undecided(case: HistologyCase, after: Place) -> Place | None:
+def _next_undecided(case: HistologyCase, after: Place | None) -> Place | None:
     order = case.candidates
     start = order.index(after) if after in order else 0
     return next((place for place in order[start:] + order[:start] if case.figure(place).accepted is None), None)
@@ -79,7 +89,7 @@ def _next_undecided(case: HistologyCase, after: Place) -> Place | None:
 
 def reject_the_rest(bench: Bench[HistologyCase]) -> None:
     bench.require_at_rest()
-    bench.decide(*(bench.case.judge_candidate(place, False) for place in bench.case.undecided))
+    bench.decide(*bench.case.reject_the_rest())
     bench.figure = None
 
 

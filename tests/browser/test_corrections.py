@@ -100,17 +100,17 @@ def test_rejections_hold_through_the_other_detector_and_another_scale(arrive, fi
     user.open(field)
     user.fill(UM, "0.25")
     user.choose("Detector", "IMFRCNN")
-    expect(user.metric("Mitoses")).not_to_have_text("0")
+    expect(user.metric("Green boxes")).not_to_have_text("0")
     for _ in user.shapes("mitotic"):
         user.press("Reject")
-    expect(user.metric("Mitoses")).to_have_text("0")
+    expect(user.metric("Green boxes")).to_have_text("0")
     for detector in ("Fast detector", "IMFRCNN"):
         user.choose("Detector", detector)
-    expect(user.metric("Mitoses")).to_have_text("0")
+    expect(user.metric("Green boxes")).to_have_text("0")
     for scale in ("0.3", "0.25"):
         set_scale(user, UM, scale)
         user.sees(f"Scale: {scale} µm per pixel")
-    expect(user.metric("Mitoses")).to_have_text("0")
+    expect(user.metric("Green boxes")).to_have_text("0")
 
 
 def test_typed_values_can_be_cleared_undone_and_refused(arrive):

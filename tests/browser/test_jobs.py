@@ -72,15 +72,15 @@ def test_mitoses_are_counted_once_there_is_a_scale_and_reviewed_by_key(arrive, s
     user.open(saved(demo.field_scan("x", 5).pixels))
     user.sees("This file has no scale")
     user.fill("Click two points, or type the µm per pixel", "0.25")
-    expect(user.metric("Mitoses")).to_have_text("5")
+    expect(user.metric("Green boxes")).to_have_text("5")
     user.sees("Per mm²: 55.8, unreviewed")
     assert len(user.shapes("mitotic")) == 5
     expect(user.stage).to_be_focused()
     for key in "arr":
         user.page.keyboard.press(key)
-    expect(user.metric("Mitoses")).to_have_text("3")
+    expect(user.metric("Green boxes")).to_have_text("3")
     user.page.keyboard.press("z")
-    expect(user.metric("Mitoses")).to_have_text("4")
+    expect(user.metric("Green boxes")).to_have_text("4")
     assert user.data("gallery")["current"] == 2
 
 

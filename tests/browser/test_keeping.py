@@ -55,7 +55,7 @@ def test_a_signed_revision_outlasts_a_change_of_the_note_or_the_patient(arrive, 
             user.press("Reopen")
             user.sees("13 follicles in this section")
         text = report(first)
-        assert ("Reviewed by" in text, "Zoë" in text) == (True, False)
+        assert ("Signed by" in text, "Zoë" in text) == (True, False)
 
         first.fill(NAME, "Someone else")
         assert "No person has signed" in report(first)
@@ -77,7 +77,7 @@ def test_a_signed_revision_outlasts_a_change_of_the_note_or_the_patient(arrive, 
         second.press("Open revision 1")
         second.sees("Earlier revision 1")
         text = report(second)
-        assert ("Reviewed by" in text, "Added later" in text) == (True, False)
+        assert ("Signed by" in text, "Added later" in text) == (True, False)
 
 
 def test_replaced_work_is_a_draft_through_a_restart(arrive, tmp_path):

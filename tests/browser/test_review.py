@@ -1,5 +1,7 @@
 """The review of a case's candidates."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -41,11 +43,23 @@ def test_clicks_decide_in_the_grid_and_the_rest_go_in_one_step(user):
     expect(user.stage).to_be_hidden()
     user.page.get_by_role("button", name="A mitosis", exact=True).nth(2).click()
     user.sees("Per mm²: at least")
-    user.page.get_by_role("button", name="Reject the rest").click()
-    expect(user.metric("Mitoses")).to_have_text("1")
-    assert [number for number, accepted in enumerate(verdicts(user)) if accepted is not False] == [2]
+    user.page.get_by_role("slider", name="Threshold").press("End")
+    user.idle()
+    green = [item["mitotic"] for item in user.data("gallery")["items"]]
+    user.page.get_by_role("button", name=re.compile("^Reject (the rest|[0-9]+ unlikely)")).first.click()
+    user.idle()
+    assert [accepted is False for accepted in verdicts(user)] == [not is_green for is_green in green]
+    assert False in verdicts(user)
     keys(user, "z")
     assert set(verdicts(user)) == {True, None}
+
+
+def test_a_key_after_a_click_in_the_grid_decides_the_next_tile(user):
+    user.tool("Grid")
+    user.page.get_by_role("button", name="A mitosis", exact=True).nth(2).click()
+    user.idle()
+    keys(user, "r")
+    assert verdicts(user)[:4] == [None, None, True, False]
 
 
 def test_one_key_shows_a_candidate_in_its_own_field(user):
@@ -77,8 +91,8 @@ def test_a_doubtful_scale_is_asked_about_and_a_correction_is_offered_to_all(user
     user.sees("Field 1 is not counted: its nuclei suggest")
     user.press("0.06 µm per pixel is right: count this field")
     user.tool("Scale")
-    user.fill("Click two points, or type the µm per pixel", "0.27")
-    user.sees("The scale differs in 2 other fields")
-    user.press("Give them all 0.27 µm per pixel")
+    user.fill("Click two points, or type the µm per pixel", "0.23")
+    user.sees("differs from that of 2 fields")
+    user.press("Give them all 0.23 µm per pixel")
     user.picture(3)
-    user.sees("Scale: 0.27 µm per pixel")
+    user.sees("Scale: 0.23 µm per pixel")

@@ -117,3 +117,33 @@ def test_findings_say_whether_they_lie_in_the_counted_square():
     inside = [finding.values[IN_COUNTED_AREA] for finding in large.findings()]
     assert 0 < sum(inside) == count([large]).mitoses < 64
     assert IN_COUNTED_AREA not in found(figures(accepted=64)).findings()[0].values
+
+
+def case_of(figures, area_mm2):
+    own = found(figures, area_mm2)
+    case = HistologyCase.of(Field(own.figures, own.tissue, {}, 0.5, examples.field_scan()))
+    return case.decided(case.confirm_invasive(True))
+
+
+def test_rejecting_the_rest_leaves_the_green_ones_and_is_reported():
+    case = case_of((*figures(undecided=20, score=0.9), *figures(undecided=50, score=0.02)[20:]), 2.05)
+    case = case.decided(*case.reject_the_rest())
+    assert (case.count.unreviewed, case.count.rejected, case.count.final) == (20, 30, False)
+    assert report_of(case).summary.measurements["Mitoses"].endswith("30 rejected (30 together)")
+    assert case.log()[-1].change == "Picture 1: rejected a candidate with the rest, 30 times"
+    assert case.decided(case.judge_candidate(case.candidates[-1], False)).count.rejected_together == 29
+
+
+def test_verdicts_do_not_move_the_counted_square_and_a_move_takes_off_the_confirmation():
+    case = case_of(figures(undecided=64, score=0.9), 8)
+    square, inside = case.fields[1].hot_spot().box, case.candidates
+    case = examples.reopened(case.decided(*(case.judge_candidate(place, False) for place in inside)))
+    assert (case.fields[1].hot_spot().box, case.count.rejected, case.invasive) == (square, len(inside), True)
+    moved = case.decided(*case.move_square(case.pictures[1], case.fields[1].busier_square().box))
+    assert (moved.count.unreviewed > 5, moved.invasive) == (True, False)
+
+
+def test_no_score_is_final_while_a_field_is_left_out():
+    case = case_of(figures(undecided=3, score=0.02), 2.05)
+    assert case.count.final
+    assert not case.added(replace(examples.field_scan(6), scale=None)).count.final

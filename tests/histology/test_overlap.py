@@ -68,3 +68,9 @@ def test_real_fields_overlap_only_their_own_copies(real_data):
     scans = [field(read_file(folder / row["file"]).pixels, float(row["um_per_px"])) for row in rows]
     edge = cv2.GaussianBlur(turned(scans[4].pixels, 3), (0, 0), 2)[::-1, -300:]
     assert overlaps(dict(enumerate([*scans, field(edge, float(rows[4]["um_per_px"]))]))) == [(4, 12)]
+
+
+def test_a_copy_is_noticed_under_another_scale(drawn):
+    copy = field(np.fliplr(drawn[0]))
+    rescaled = copy.scaled(Scale.square(1.33 * copy.scale.mm_per_px[0], "a typed value"))
+    assert overlaps({1: field(drawn[0]), 2: rescaled}) == [(1, 2)]

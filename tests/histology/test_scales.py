@@ -9,6 +9,7 @@ from echoslide.core.histology.case import HistologyCase
 from echoslide.core.histology.edits import JudgeOverlap
 from echoslide.core.imaging.scan import Scale, Scan
 from echoslide.core.reports.tools import report_of
+from echoslide.core.review.edits import RemovePicture
 from echoslide.core.samples.tissue import simulate_tissue
 
 from .. import examples
@@ -51,9 +52,9 @@ def test_the_command_says_when_a_scale_is_in_doubt(run, saved, overview):
 
 
 def test_a_corrected_scale_is_offered_to_the_other_fields(case):
-    assert case.scaled_otherwise(case.pictures[1]) == []
+    assert case.scaled_otherwise() == []
     corrected = case.decided(*case.set_scale(case.pictures[1], COARSE))
-    assert [other.number for other in corrected.scaled_otherwise(corrected.pictures[1])] == [2, 3]
+    assert [other.number for other in corrected.scaled_otherwise()] == [2, 3]
 
 
 def test_her_word_that_fields_differ_holds_for_those_fields_alone():
@@ -64,3 +65,21 @@ def test_her_word_that_fields_differ_holds_for_those_fields_alone():
         False,
         True,
     ]
+
+
+def test_a_half_corrected_scale_cannot_be_signed_until_she_says_that_the_fields_differ(case):
+    two = case.decided(RemovePicture(3))
+    half = two.decided(*two.set_scale(two.pictures[2], COARSE))
+    assert (half.last_scaled.number, half.count.scale_in_doubt) == (2, True)
+    with pytest.raises(EchoslideError, match="Field 1 has another scale"):
+        half.signed("first")
+    assert half.decided(half.confirm_scale(half.pictures[1])).signed("first").signature
+
+
+def test_fields_that_each_pass_are_doubted_together(monkeypatch):
+    ratios = iter([0.55, 0.6, 0.75])
+    monkeypatch.setattr("echoslide.core.histology.case.apparent_um_per_px", lambda _, stated: next(ratios) * stated)
+    case = HistologyCase().added(field(5).scaled(FINE)).added(field(6).scaled(FINE))
+    assert case.doubtful == []
+    case = case.added(field(7).scaled(FINE))
+    assert [picture.number for picture in case.doubted_alike(case.pictures[1])] == case.doubtful == [1, 2, 3]

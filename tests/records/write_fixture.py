@@ -64,6 +64,8 @@ def histology_case():
         histology.SetGradePart("tubules", 2),
         histology.ReportTissueScore(1, 0.5, "uncertain"),
         case.confirm_scale(case.pictures[1]),
+        histology.RejectWithTheRest(**vars(case.judge(case.pictures[1], np.array([300.0, 15.0]), False))),
+        *case.move_square(case.pictures[1], (0, 0, 400, 400)),
         histology.JudgeOverlap((1,), False),
         case.confirm_invasive(True),
     )

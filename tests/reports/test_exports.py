@@ -47,7 +47,7 @@ def test_the_pdf_holds_what_a_chart_needs(make):
         summary.headline,
         "Zoë",
         '#panic("x") *as typed* $1 <b>',
-        "Reviewed by first",
+        "Signed by first",
         "per pixel, from",
         "Simulated",
         *summary.versions.values(),
@@ -231,8 +231,8 @@ def test_a_colleagues_change_unsigns_the_pdf_and_is_logged(make, edit, logged):
 
     signed = examples.reopened(make().signed("first"))
     changed = signed.decided(edit, by="second")
-    assert "Reviewed by first" in text(signed)
-    assert "Reviewed by" not in text(changed)
+    assert "Signed by first" in text(signed)
+    assert "Signed by" not in text(changed)
     assert "No person has signed this report." in text(changed)
     last = json.loads(exported(changed, "json"))["corrections"][-1]
     assert (last["by"], last["change"]) == ("second", logged)
@@ -254,5 +254,5 @@ def test_a_threshold_of_zero_is_drawn_and_reported_as_it_is_counted():
     weak = replace(field, figures=tuple(replace(figure, score=0.2) for figure in field.figures))
     report = report_of(HistologyCase.of(weak).decided(SetThreshold("fast", 0.0)))
     assert report.summary.measurements["Threshold"] == "0.00"
-    assert report.summary.measurements["Mitoses"] == "2, of which 0 reviewed"
+    assert report.summary.measurements["Mitoses"] == "0 accepted; 2 likely candidates not yet decided"
     assert sum(shape.style == "mitotic" for shape in report.views[0].shapes) == 2

@@ -30,7 +30,7 @@ def field_scan(seed, scale):
 class HistologyMachine(CaseMachine):
     case_type = HistologyCase
     models = ("echoslide.core.histology.case.detect",)
-    scales = [Scale.square(0.00022, "a typed value"), Scale.square(0.0003, "a ruler"), None]
+    scales = [Scale.square(0.00022, "a typed value"), Scale.square(0.00019, "a ruler"), None]
 
     def with_scan(self, case, meant, choice, **how):
         seed, scale = 5 + choice % 2, None if choice % 3 == 2 else Scale.square(0.00025, "the file")

@@ -41,6 +41,8 @@ class Count:
     chances: np.ndarray | None = None  # of 0, 1, 2... mitoses among them; None if the scores are not probabilities
     invasive: bool = False  # a person has confirmed that the tissue is invasive tumour
     overlapping: bool = False
+    scale_in_doubt: bool = False  # of some field, which may be left out for it
+    rejected_together: int = 0
 
     @property
     def mitoses(self) -> int:
@@ -75,7 +77,8 @@ class Count:
 
     @property
     def final(self) -> bool:
-        return self.score is not None and self.settled and self.invasive
+        held_up = self.scale_in_doubt and self.chances is not None  # a score of format 0001 stays as it was saved
+        return self.score is not None and self.settled and self.invasive and not held_up
 
     def measurements(self) -> list[Measurement]:
         least, most = self.likely

@@ -45,6 +45,9 @@ class SpotSearch:
         enough = self._cells[-1, -1] >= self._needed
         return self._spot(self._grown(self._map.cells_at(point[None]))[0]) if enough else None
 
+    def at(self, box: Box) -> HotSpot:
+        return self._spot(self._map.cells_of(box).ravel())
+
     def _squares(self, centres: np.ndarray, reach: np.ndarray) -> np.ndarray:
         return np.hstack([(centres + side * reach[:, None]).clip(0, self._limit) for side in (-1, 1)])
 

@@ -17,6 +17,7 @@ from ..field import um_per_px
 
 _MOST_LANDMARKS = 1500
 _LEAST_SHARED = 10
+_MOST_RESCALED = 2.2  # a copy may have been given another scale
 _WORTH_A_FULL_MATCH = 2  # clear matches among the landmarks with a shared key
 _CLEAR_RATIO = 0.6  # of the distances to the likest landmark and to the next
 _KEYS, _KEY_BITS = 12, 30
@@ -101,8 +102,8 @@ def _matches(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
 
 
 def _lie_alike(ours_um: np.ndarray, theirs_um: np.ndarray) -> bool:
-    """Whether one turn and shift lays enough of our places on theirs."""
+    """Whether one turn, zoom and shift lays enough of our places on theirs."""
     if len(ours_um) < _LEAST_SHARED:
         return False
     pose, agree = cv2.estimateAffinePartial2D(ours_um, theirs_um)
-    return bool(agree.sum() >= _LEAST_SHARED and 0.8 < np.hypot(*pose[:, 0]) < 1.25)
+    return bool(agree.sum() >= _LEAST_SHARED and 1 / _MOST_RESCALED < np.hypot(*pose[:, 0]) < _MOST_RESCALED)

@@ -9,7 +9,7 @@ Point = tuple[float, float]
 def signed_area(outline: np.ndarray) -> float:
     """Positive when the outline runs clockwise on screen."""
     x, y = outline.T
-    return float(x[:-1] @ y[1:] - y[:-1] @ x[1:] + x[-1] * y[0] - y[-1] * x[0]) / 2
+    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
 
 
 def area(outline: np.ndarray) -> float:

@@ -8,7 +8,18 @@ import numpy as np
 from ..scan import Box
 
 Style = Literal[
-    "outline", "mass", "follicle", "uncounted", "mitotic", "lookalike", "fine", "spot", "window", "ruler", "hidden"
+    "outline",
+    "mass",
+    "follicle",
+    "uncounted",
+    "mitotic",
+    "lookalike",
+    "rejected",
+    "fine",
+    "spot",
+    "window",
+    "ruler",
+    "hidden",
 ]
 
 
@@ -30,6 +41,7 @@ PENS: dict[Style, Pen] = {
     "uncounted": Pen("#ff8a5c", 1.5, (3, 3), centred=True),
     "mitotic": Pen("#00f050", 3),
     "lookalike": Pen("#ffffff", 1.5, (3, 4)),
+    "rejected": Pen("#9aa0a6", 1),
     "fine": Pen("#ffffff", 0.8, close_only=True),
     "spot": Pen("#ffffff", 3),
     "window": Pen("#4dd8ff", 1.2),

@@ -71,7 +71,7 @@ def _review(chart: Chart) -> str:
     if not chart.reviewed_by:
         return "No person has signed this report."
     when = f", {moment(chart.reviewed_at)} UTC" if chart.reviewed_at else ""
-    return f"Reviewed by {chart.reviewed_by}{when}."
+    return f"Signed by {chart.reviewed_by}{when}."
 
 
 def _as_text(pixels: np.ndarray) -> bytes:
@@ -83,7 +83,8 @@ def _as_text(pixels: np.ndarray) -> bytes:
 
 def _close_ups(view: View) -> list[np.ndarray]:
     counted = [finding for finding in view.findings if finding.values.get(IN_COUNTED_AREA, True)]
-    mitoses = [finding.outline.mean(axis=0) for finding in counted if finding.kind == "mitotic"]
+    accepted = [finding for finding in counted if finding.kind == "mitotic" and finding.decided_by == "person"]
+    mitoses = [finding.outline.mean(axis=0) for finding in accepted]
     if not mitoses or not view.scan.scale or view.scan.scale.mm_per_px[0] > _FINEST_MM_PER_PX:
         return []
     pixels, side = view.visible(), round(_CLOSE_UP_MM / view.scan.scale.mm_per_px[0])

@@ -41,7 +41,7 @@
 #quiet(report.legend)
 
 #if report.closeups > 0 [
-  = Mitoses, 28 µm wide
+  = Accepted mitoses, 28 µm wide
   #grid(columns: (1fr,) * 10, gutter: 2pt, ..range(report.closeups).map(n => image("closeup" + str(n) + ".svg", width: 100%)))
 ]
 

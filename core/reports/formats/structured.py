@@ -42,7 +42,7 @@ def as_sr(report: Report, views: list[View], chart: Chart, named: bool) -> bytes
     texts = {
         "Conclusion": " ".join([f"{summary.headline}.", *summary.reasons]),
         "Measurements": ". ".join(f"{name}: {text}" for name, text in summary.measurements.items()),
-        "Review": f"Reviewed by {chart.reviewed_by}" if chart.reviewed_by else "Not reviewed",
+        "Review": f"Signed by {chart.reviewed_by}" if chart.reviewed_by else "Not signed",
         "Models": ", ".join(f"{name} {version}" for name, version in summary.versions.items()) or "none",
         "Limits": " ".join([NOTICE, *report.limits]),
     }

@@ -18,7 +18,7 @@ _TITLE = "Mitotic count"
 _SLIDE_MARK_PX = 3
 _BOX_UM = 22
 _BORDERLINE = 0.75  # of a cut-off
-_LEGEND = "Green boxes: mitoses, reviewed or not. Dashed boxes: other candidates."
+_LEGEND = "Green boxes: accepted mitoses, and likely ones not yet decided. Dashed: other candidates. Grey: rejected."
 _LIMITS = (
     "The detector misses some mitoses and marks some look-alikes. A count stands only after a pathologist's review.",
     "The likely total is of the candidates, and leaves out mitoses that the detector did not offer.",
@@ -32,6 +32,7 @@ def shapes(field: Field, threshold: float | None, current: int | None = None) ->
     level = field.threshold if threshold is None else threshold
     for index, figure in enumerate(field.figures):
         style: Style = "mitotic" if figure.kind(level) == "mitotic" else "lookalike"
+        style = "rejected" if figure.accepted is False else style
         drawn.append(Shape(box(figure.centre - reach, figure.centre + reach), style, "▼" if index == current else ""))
         drawn.append(Shape(figure.outline, "fine"))
     if spot := field.hot_spot(threshold):
@@ -48,6 +49,8 @@ def verdict(total: Count) -> tuple[str, str]:
     if total.final:
         return f"Nottingham mitotic score {total.score}", _why_final(total) + _if_borderline(total)
     to_do = []
+    if total.scale_in_doubt:
+        to_do.append("settle every field's scale")
     if not total.settled:
         to_do.append("review more candidates")
     if not total.invasive:
@@ -58,6 +61,8 @@ def verdict(total: Count) -> tuple[str, str]:
 
 
 def _why_final(total: Count) -> str:
+    if not total.undecided and total.rejected_together:
+        return f"Every likely candidate was decided, and {total.rejected_together} others were rejected together."
     if not total.undecided:
         return "Every candidate was decided."
     highest = mitotic_score(max(total.likely), total.tissue_mm2)
@@ -87,9 +92,19 @@ def density(total: Count) -> str:
         return "none"
     if not total.undecided:
         return f"{total.per_mm2:.1f}"
-    if total.accepted or total.rejected:
+    if total.accepted:
         return f"at least {total.accepted / total.tissue_mm2:.1f}"
     return f"{total.per_mm2:.1f}, unreviewed"
+
+
+def _mitoses(total: Count) -> str:
+    parts = [f"{total.accepted} accepted"]
+    if total.unreviewed:
+        parts.append(f"{counted(total.unreviewed, 'likely candidate')} not yet decided")
+    if total.rejected:
+        together = f" ({total.rejected_together} together)" if total.rejected_together else ""
+        parts.append(f"{total.rejected} rejected{together}")
+    return "; ".join(parts)
 
 
 def _rule(total: Count) -> str:
@@ -108,7 +123,7 @@ def _summary(
     if threshold is None and found:
         threshold = found[0].threshold
     rows = {
-        "Mitoses": f"{total.mitoses}, of which {total.accepted} reviewed",
+        "Mitoses": _mitoses(total),
         "Likely total": f"{likely_total(total)}, with {counted(total.undecided, 'candidate')} undecided",
         "Tissue counted": f"{total.tissue_mm2:.3f} mm²",
         "Per mm²": density(total),
@@ -126,11 +141,14 @@ def report(case: HistologyCase) -> Report:
     summary = _summary(case.count, list(case.fields.values()), scales, case.threshold)
     if to_do := case.unfinished():
         summary = replace(summary, reasons=(to_do, *summary.reasons))
-    for number in case.misfits.keys() & case.fields.keys():
-        doubt = (
-            f"Field {number} is counted as scaled. Its nuclei suggest about {case.misfits[number]:.2g} µm per pixel."
-        )
+    for apparent in {case.misfits[number] for number in case.misfits.keys() & case.fields.keys()}:
+        own = [str(number) for number in case.fields if case.misfits.get(number) == apparent]
+        fields = f"Field {own[0]} is" if len(own) == 1 else f"Fields {', '.join(own)} are"
+        doubt = f"{fields} counted as scaled. The nuclei suggest about {apparent:.2g} µm per pixel."
         summary = replace(summary, reasons=(doubt, *summary.reasons))
+    if case.overlaps and not case.overlapping:
+        pairs = "; ".join(f"{first} and {second}" for first, second in case.overlaps)
+        summary.measurements["Fields that look alike, counted as distinct"] = pairs
     if case.grade:
         summary = replace(summary, headline=f"Nottingham grade {case.grade}, with mitotic score {case.count.score}")
         parts = f"tubules {case.grade_part('tubules')}, pleomorphism {case.grade_part('pleomorphism')}"

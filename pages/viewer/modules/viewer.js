@@ -86,7 +86,8 @@ class Viewer {
       this[layer] = data[layer] && Object.assign(new Image(), { src: data[layer], onload: () => this.refresh() });
     }
     if (data.settling.length && String(data.settling) !== String(before?.settling)) this.settleFrom = performance.now();
-    if (data.gallery?.jumps > before?.gallery?.jumps) this.jumpTo(data.gallery);
+    const leftGrid = before?.gallery?.grid && data.gallery && !data.gallery.grid;
+    if (leftGrid || data.gallery?.jumps > before?.gallery?.jumps) this.jumpTo(data.gallery);
     if (data.on !== before?.on) this.selected = -1;
     // For the review keys, unless something is being typed.
     const typed = document.activeElement?.matches("input, textarea") && document.activeElement.closest(".st-key-strip");

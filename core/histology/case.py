@@ -95,7 +95,7 @@ class HistologyCase(Study):
     @cached_property
     def misfits(self) -> dict[int, float]:
         """The pictures whose nuclei do not fit their scale, each with the µm per pixel that they would fit."""
-        found = {}
+        found: dict[int, float] = {}
         for stated, alike in self._measured_by_scale().items():
             if together := doubted_together(list(alike.values()), stated):
                 found |= dict.fromkeys(alike, together)

@@ -108,7 +108,8 @@ def _ovals(density: np.ndarray, smallest_px: float, thresholds: int) -> tuple[np
     smooth = cv2.GaussianBlur(density, (0, 0), 0.8)
     levels = np.sort(smooth[::3, ::3], axis=None)  # several times as fast as np.percentile on so few
     ground, darkest = (float(levels[int(share * len(levels))]) for share in (0.4, 0.995))
-    outlines, contrasts = [], []
+    outlines: list[np.ndarray] = []
+    contrasts: list[float] = []
     for threshold in np.linspace(ground, darkest, thresholds + 2)[1:-1].tolist():
         traced, _ = cv2.findContours((smooth > threshold).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
         outlines += [outline for outline in traced if 2 * smallest_px - 2 < len(outline) < 4 * _OCTAVE_TO_PX]

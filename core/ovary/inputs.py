@@ -5,9 +5,10 @@ import numpy as np
 
 from ..imaging.geometry.crop import Crop, standardise
 
-OVARY_PX = 224
+OVARY_PX = 192
 FOLLICLE_PX = 160
 PCONET_PX = 224
+_TAP_PX = 12
 
 
 def picture_area(grey: np.ndarray) -> Crop:
@@ -28,6 +29,15 @@ def follicle_crop(ovary: np.ndarray) -> Crop:
 
 def one_channel(view: np.ndarray) -> np.ndarray:
     return standardise(view)[..., None]
+
+
+def with_tap(view: np.ndarray, tap: np.ndarray | None) -> np.ndarray:
+    """The echoes, and a bump at the [x, y] that is known to lie in the ovary. With no tap, that channel is empty."""
+    bump = np.zeros(view.shape, np.float32)
+    if tap is not None:
+        across, down = (np.exp(-(((np.arange(OVARY_PX) - at) / _TAP_PX) ** 2)) for at in tap)
+        bump += 3 * np.outer(down, across)
+    return np.dstack([standardise(view), bump])
 
 
 def pconet_input(grey: np.ndarray) -> np.ndarray:

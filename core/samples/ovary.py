@@ -22,17 +22,27 @@ class Scanner:
     range_db: float = 55
     looks: int = 2
     fluid_db: float = -20  # follicles against stroma
+    gamma: float = 2.2
 
 
 def place_follicles(
-    ovary: np.ndarray, rng: np.random.Generator, count: int, sizes: tuple[float, float], wall: float
+    ovary: np.ndarray,
+    rng: np.random.Generator,
+    count: int,
+    sizes: tuple[float, float],
+    wall: float,
+    dominant: float = 0,
 ) -> list[np.ndarray]:
-    """Up to `count` outlines, mostly round the rim. `sizes` are diameters and `wall` their least gap, in pixels."""
+    """Up to `count` outlines, mostly round the rim. `sizes` are diameters and `wall` their least gap, in pixels.
+
+    The first has the diameter `dominant`, if that is given and it fits.
+    """
     centre = ovary.mean(axis=0)
     rim_share = rng.uniform(0.5, 1)
     placed: list[tuple[np.ndarray, float]] = []
     for rim_point in geometry.points_along(ovary, rng.random(12 * count)):
         radius = (sizes[0] + (sizes[1] - sizes[0]) * rng.beta(1.4, 2.4)) / 2
+        radius = dominant / 2 if dominant and not placed else radius
         inward = centre - rim_point
         reach = float(np.hypot(*inward))
         depth = 1.2 * radius + rng.uniform(0.03, 0.14) * reach if rng.random() < rim_share else rng.uniform(0, reach)
@@ -57,41 +67,56 @@ def _fluid(follicles: list[np.ndarray], shape: tuple[int, ...], rng: np.random.G
 
 
 def implant(grey: np.ndarray, follicles: list[np.ndarray], rng: np.random.Generator, blur: float) -> np.ndarray:
-    """Darken real tissue where the follicles are, with ragged walls and brighter echoes behind them."""
+    """Darken real tissue where the follicles are, with ragged walls, brighter echoes behind, and at times a haze."""
     fluid = _fluid(follicles, grey.shape, rng, 0.72)
     fluid = cv2.GaussianBlur(fluid, (0, 0), sigmaX=blur * rng.uniform(1, 1.7), sigmaY=blur)
     values = grey.astype(np.float32)
     grain = values / (cv2.GaussianBlur(values, (0, 0), 3) + 4) - 1
     fluid = (fluid - 4 * fluid * (1 - fluid) * grain * rng.uniform(0.3, 1.5)).clip(0, 1)
     behind = np.roll(cv2.GaussianBlur(fluid, (0, 0), sigmaX=1, sigmaY=5), 7, axis=0) * (1 - fluid)
-    inside = 0.5 * (values + cv2.GaussianBlur(values, (0, 0), 1.5)) * rng.uniform(0.02, 0.36)
+    haze = rng.choice([0, rng.uniform(0.15, 0.45)]) * np.linspace(1.3, -0.5, len(grey)).clip(0, 1)[:, None]
+    share = np.minimum(rng.uniform(0.02, 0.36) + haze, 0.62)
+    inside = 0.5 * (values + cv2.GaussianBlur(values, (0, 0), 1.5)) * share
     mixed = values * (1 - fluid) * (1 + rng.uniform(0, 0.6) * behind) + inside * fluid
     return mixed.clip(0, 255).astype(np.uint8)
 
 
+class Pelvis:
+    """What lies round an ovary in a transvaginal sector: strands of tissue, and a vessel."""
+
+    def __init__(self, rng: np.random.Generator, size: int, centre: np.ndarray, radii: np.ndarray) -> None:
+        self.size, self.shape = size, (size, size)
+        strands = smooth_noise(self.shape, rng, size / 14, size / 60)
+        self._tissue = -11 + 3.2 * strands + 3 * smooth_noise(self.shape, rng, size / 6, size / 9)
+        self._stroma = rng.uniform(-20, -16) + smooth_noise(self.shape, rng, size / 25, size / 35)
+        self._capsule_db = rng.uniform(4, 14)
+        beside = centre + (rng.choice([-1, 1]) * 0.6 * radii[0], 1.3 * radii[0])
+        self._vessel = soft_fill(geometry.ellipse(beside, radii * (0.3, 0.26)), self.shape, 1)
+        y, x = np.mgrid[:size, :size] / size
+        depth, angle = np.hypot(x - 0.5, y), np.arctan2(x - 0.5, y)
+        self._gain = -26 * np.maximum(depth - 0.62, 0) + 9 * np.exp(-(((depth - 0.125) / 0.012) ** 2))
+        self._sector = (depth > 0.11) & (depth < 0.97) & (np.abs(angle) < 1.15)
+
+    def scanned(
+        self, ovary: np.ndarray | None, fluid: np.ndarray, rng: np.random.Generator, scanner: Scanner
+    ) -> np.ndarray:
+        """The picture, with an ovary of this outline. `fluid` is how much of each pixel is follicle."""
+        inside = np.zeros(self.shape) if ovary is None else soft_fill(ovary, self.shape, self.size / 200)
+        decibels = self._tissue + inside * (self._stroma - self._tissue) + self._capsule_db * inside * (1 - inside)
+        fluid = np.maximum(fluid, self._vessel * (1 - inside))
+        behind = cv2.blur(fluid, (3, self.size // 10), anchor=(1, self.size // 10 - 1))
+        decibels += scanner.fluid_db * cv2.GaussianBlur(fluid, (0, 0), 0.6) + 5 * behind * (1 - fluid) + self._gain
+        grey = b_mode(decibels, rng, scanner.grain, scanner.range_db, scanner.looks, scanner.gamma)
+        return np.where(self._sector, grey, 0)
+
+
 def simulate_ovary(rng: np.random.Generator, count: int, scanner: Scanner, size: int = 448) -> DrawnOvary:
     """A transvaginal sector `size` pixels square, with an ovary about half as long and a vessel beside it."""
-    shape = (size, size)
     radii = size * rng.uniform(0.23, 0.29) * np.array([1, rng.uniform(0.62, 0.8)])
     centre = size * np.array([rng.uniform(0.45, 0.55), rng.uniform(0.42, 0.5)])
     ovary = lumpy(geometry.ellipse(centre, radii, rng.uniform(-0.7, 0.7), 96), rng, 0.04)
     # In an ovary 34 mm long these are 2.6 to 7.5 mm.
     sizes = radii[0] * np.array([0.15, 0.44 if count < 10 else 0.34])
     follicles = place_follicles(ovary, rng, count, tuple(sizes), size / 200)
-
-    strands = smooth_noise(shape, rng, size / 14, size / 60)
-    tissue = -11 + 3.2 * strands + 3 * smooth_noise(shape, rng, size / 6, size / 9)
-    stroma = rng.uniform(-20, -16) + smooth_noise(shape, rng, size / 25, size / 35)
-    inside = soft_fill(ovary, shape, size / 200)
-    decibels = tissue + inside * (stroma - tissue) + rng.uniform(4, 14) * inside * (1 - inside)
-    vessel = geometry.ellipse(centre + (rng.choice([-1, 1]) * 0.6 * radii[0], 1.3 * radii[0]), radii * (0.3, 0.26))
-    fluid = np.maximum(_fluid(follicles, shape, rng, 0.85), soft_fill(vessel, shape, 1) * (1 - inside))
-    behind = cv2.blur(fluid, (3, size // 10), anchor=(1, size // 10 - 1))
-    decibels += scanner.fluid_db * cv2.GaussianBlur(fluid, (0, 0), 0.6) + 5 * behind * (1 - fluid)
-
-    y, x = np.mgrid[:size, :size] / size
-    depth, angle = np.hypot(x - 0.5, y), np.arctan2(x - 0.5, y)
-    decibels += -26 * np.maximum(depth - 0.62, 0) + 9 * np.exp(-(((depth - 0.125) / 0.012) ** 2))
-    sector = (depth > 0.11) & (depth < 0.97) & (np.abs(angle) < 1.15)
-    grey = b_mode(decibels, rng, scanner.grain, scanner.range_db, scanner.looks)
-    return DrawnOvary(np.where(sector, grey, 0), ovary, follicles)
+    pelvis = Pelvis(rng, size, centre, radii)
+    return DrawnOvary(pelvis.scanned(ovary, _fluid(follicles, pelvis.shape, rng, 0.85), rng, scanner), ovary, follicles)

@@ -21,13 +21,18 @@ def envelope(reflectivity: np.ndarray, rng: np.random.Generator, grain: tuple[fl
 
 
 def b_mode(
-    decibels: np.ndarray, rng: np.random.Generator, grain: tuple[float, float], range_db: float = 55, looks: int = 2
+    decibels: np.ndarray,
+    rng: np.random.Generator,
+    grain: tuple[float, float],
+    range_db: float = 55,
+    looks: int = 2,
+    gamma: float = 2.2,
 ) -> np.ndarray:
     """An 8-bit picture of a brightness map whose 0 dB is white. More `looks` compound the speckle away."""
     reflectivity = 10 ** (decibels / 10) / 2
     power = np.mean([envelope(reflectivity, rng, grain) ** 2 for _ in range(looks)], axis=0)
     level = (1 + 10 * np.log10(power + 1e-9) / range_db).clip(0, 1)
-    return (255 * level**2.2).astype(np.uint8)
+    return (255 * level**gamma).astype(np.uint8)
 
 
 def soft_fill(outline: np.ndarray, shape: tuple[int, ...], blur: float) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Real and simulated ovarian sections, shared by the three ovary recipes."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
@@ -10,10 +11,12 @@ import pandas as pd
 from ...contour.clicks import spline
 from ...imaging import geometry, marks
 from ...samples.ovary import DrawnOvary, Scanner, implant, place_follicles, simulate_ovary
+from ...samples.sweep import Slice, Solid
 from . import augment, class_folders, data, regions
 
 # Model-labelled outlines of polycystic ovaries in ten training frames. MMOTU has none.
 _POLYCYSTIC_OUTLINES = Path(__file__).with_name("polycystic_outlines.json")
+_SIMULATED_PX = 288
 
 
 def pictures(table: pd.DataFrame) -> list[np.ndarray]:
@@ -33,10 +36,35 @@ def pictures_by_group(root: Path, part: data.Part, polycystic: bool) -> list[lis
     return [pictures(group) for _, group in table[table.polycystic == polycystic].groupby("group")]
 
 
-def outlined(root: Path, part: data.Part, normal: bool) -> list[DrawnOvary]:
-    """MMOTU's normal ovaries, or its lesions. Their own follicles are not labelled."""
-    found = regions.load(root, "ovary" if normal else "lesion", part, most_a_picture=1)
-    return [DrawnOvary(region.grey, region.outline, []) for region in found]
+class ByGroup:
+    """Items to draw from, with a group's share growing as the root of its size."""
+
+    def __init__(self, items: Iterable[tuple[str, DrawnOvary]]) -> None:
+        self._groups: dict[str, list[DrawnOvary]] = {}
+        for group, item in items:
+            self._groups.setdefault(group, []).append(item)
+
+    def __bool__(self) -> bool:
+        return bool(self._groups)
+
+    def draw(self, rng: np.random.Generator) -> DrawnOvary:
+        pools = list(self._groups.values())
+        shares = np.sqrt([len(pool) for pool in pools])
+        return augment.pick(rng, pools[rng.choice(len(pools), p=shares / shares.sum())])
+
+
+def outlined(root: Path, part: data.Part, source: str) -> ByGroup:
+    """One of MMOTU's kinds in `regions.SOURCES`. Their own follicles are not labelled."""
+    found = regions.load(root, source, part, most_a_picture=1)
+    return ByGroup((region.group, DrawnOvary(region.grey, region.outline, [])) for region in found)
+
+
+def unoutlined(table: pd.DataFrame) -> ByGroup:
+    """Each with a circle in its middle in place of an outline."""
+    return ByGroup(
+        (group, DrawnOvary(grey, geometry.ellipse(np.array(grey.shape[::-1]) / 2, np.full(2, min(grey.shape) / 3)), []))
+        for group, grey in zip(table.group, pictures(table), strict=True)
+    )
 
 
 def polycystic(root: Path) -> list[DrawnOvary]:
@@ -47,15 +75,25 @@ def polycystic(root: Path) -> list[DrawnOvary]:
     ]
 
 
-def simulated(count: int, size: int = 288) -> list[DrawnOvary]:
-    """Sections from the range of scanner settings that training uses."""
+def any_scanner(rng: np.random.Generator) -> Scanner:
+    """From the range of settings that training uses, for pictures of 288 px."""
+    grain, looks = (rng.uniform(0.6, 1.6), rng.uniform(0.4, 0.8)), int(rng.choice([1, 1, 2, 4]))
+    return Scanner(grain, rng.uniform(46, 62), looks, rng.uniform(-26, -12), augment.log_uniform(rng, 1, 2.4))
+
+
+def simulated(count: int) -> list[DrawnOvary]:
     rng = np.random.default_rng(1)
-    sections = []
-    for _ in range(count):
-        grain = (rng.uniform(0.7, 1.6), rng.uniform(0.45, 0.8))
-        scanner = Scanner(grain, rng.uniform(48, 62), int(rng.choice([1, 2, 4])), rng.uniform(-26, -12))
-        sections.append(simulate_ovary(rng, int(rng.integers(0, 21)), scanner, size))
-    return sections
+    return [simulate_ovary(rng, int(rng.integers(0, 21)), any_scanner(rng), _SIMULATED_PX) for _ in range(count)]
+
+
+def sliced(count: int, deepest: float) -> list[tuple[Solid, Slice]]:
+    """Planes anywhere in simulated ovaries, to the depth `deepest`. Each comes with its ovary."""
+    rng, found = np.random.default_rng(3), []
+    for _ in range(count // 3):
+        dominant_mm = rng.uniform(10, 17) if rng.random() < 0.15 else 0
+        solid = Solid(rng, int(rng.integers(2, 34)), any_scanner(rng), _SIMULATED_PX, dominant_mm)
+        found += [(solid, solid.cut(depth, rng.normal(0, 1, 2))) for depth in rng.uniform(-deepest, deepest, 3)]
+    return found
 
 
 def with_follicles(section: DrawnOvary, rng: np.random.Generator, count: int) -> DrawnOvary:
@@ -63,7 +101,9 @@ def with_follicles(section: DrawnOvary, rng: np.random.Generator, count: int) ->
     width = geometry.equivalent_diameter(section.ovary)
     largest = rng.uniform(0.14, 0.3) if count > 7 else rng.uniform(0.18, 0.5)
     sizes = (width * rng.uniform(0.055, 0.1), width * largest)
-    follicles = place_follicles(section.ovary, rng, count, sizes, width * rng.uniform(-0.008, 0.025))
+    wall = width * rng.uniform(-0.008, 0.025)
+    dominant = width * rng.uniform(0.35, 0.7) if rng.random() < 0.15 else 0
+    follicles = place_follicles(section.ovary, rng, count, sizes, wall, dominant)
     blur = max(0.5, width * rng.uniform(0.004, 0.012))
     return DrawnOvary(implant(section.grey, follicles, rng, blur), section.ovary, follicles)
 

@@ -1,10 +1,12 @@
-"""Outlines the ovary, or the mass in its place, and says which it is."""
+"""Outlines the ovary, or the mass in its place, unaided or from one tap, and says which it is."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
 import keras
 import numpy as np
+import pandas as pd
 from keras import ops
 
 from ...imaging import geometry
@@ -15,65 +17,119 @@ from ..datasets import augment, data, ovaries
 from ..loop import Draw, Example, Recipe
 from ..networks import layers
 
-# The share of the examples that are of each kind or an earlier one. The rest are simulated.
-_ELSEWHERE, _LESION, _NORMAL, _IMPLANTED, _POLYCYSTIC = 0.07, 0.45, 0.79, 0.9, 0.955
+_REGION, _MASS, _OUTLINED = range(3)  # the channels of a target
+_TAPPED = 0.4  # of the outlined examples
+_TAP_DEPTH = 0.25  # the least, as a share of the deepest point's
 
 
 def build() -> keras.Model:
-    given = keras.Input((inputs.OVARY_PX, inputs.OVARY_PX, 1))
-    _, fourth, eighth, sixteenth = layers.resnet18(given)
-    deep = layers.conv(layers.conv(sixteenth, 128, 3, 2), 128)
+    given = keras.Input((inputs.OVARY_PX, inputs.OVARY_PX, 2))
+    _, fourth, eighth, sixteenth, deepest = layers.resnet18(given, stages=4)
+    deep = layers.conv(deepest, 128, 1)
     scene = keras.layers.Dense(128, activation="relu")(keras.layers.GlobalAveragePooling2D(keepdims=True)(deep))
     deep = layers.conv(keras.layers.Add()([deep, scene]), 128)
     return keras.Model(given, layers.logits(layers.decode(deep, [sixteenth, eighth, fourth], (96, 48, 32)), 2))
 
 
 def examples(root: Path, part: data.Part) -> Draw:
-    normal, lesions = (ovaries.outlined(root, part, normal) for normal in (True, False))
+    normal, lesions = (ovaries.outlined(root, part, source) for source in ("ovary", "lesion"))
     data.require(normal and lesions, root, "ovary/mmotu")
-    simulated, polycystic = ovaries.simulated(200), ovaries.polycystic(root)
-    uteri = data.rows(root, "ovary/kaggle_pconet", part).query("label == 'notinfected'")
+    polycystic, slices = ovaries.polycystic(root) if part == "fit" else [], ovaries.sliced(450, 1.1)
+    simulated = ovaries.simulated(100)
     necks = [data.rows(root, name, part) for name in ("thyroid/tg3k_gland", "thyroid/ddti_nodule")]
-    elsewhere = [pool for table in (*necks, uteri) if (pool := ovaries.pictures(table))]
+    uteri = ovaries.unoutlined(data.rows(root, "ovary/kaggle_pconet", part).query("label == 'notinfected'"))
+    elsewhere = ovaries.unoutlined(pd.concat(necks))
+    cysts = ovaries.unoutlined(data.rows(root, "ovary/abdominal_cysts", part))
+
+    def implanted(rng: np.random.Generator) -> Example:
+        return _outlined(ovaries.with_follicles(normal.draw(rng), rng, int(rng.integers(4, 22))), False, rng, 0.6)
+
+    def of_a_sweep(rng: np.random.Generator) -> Example:
+        solid, plane = augment.pick(rng, slices)
+        crop = _swayed(Crop.square_round(solid.widest(), rng.uniform(0.3, 1.2), inputs.OVARY_PX), rng)
+        return _example(plane.grey, crop, plane.ovary, False, rng)
+
+    kinds: list[tuple[float, object, Callable[[np.random.Generator], Example]]] = [
+        (0.33, lesions, lambda rng: _outlined(lesions.draw(rng), True, rng)),
+        (0.33, normal, lambda rng: _outlined(normal.draw(rng), False, rng)),
+        (0.08, normal, implanted),
+        (0.04, polycystic, lambda rng: _outlined(augment.pick(rng, polycystic), False, rng, 0.5)),
+        (0.02, simulated, lambda rng: _outlined(augment.pick(rng, simulated), False, rng)),
+        (0.06, slices, of_a_sweep),
+        (0.04, elsewhere, lambda rng: _of_no_ovary(elsewhere.draw(rng), rng)),
+        (0.015, uteri, lambda rng: _of_no_ovary(uteri.draw(rng), rng)),
+        (0.04, normal, lambda rng: _beside(augment.pick(rng, (normal, lesions)).draw(rng), rng)),
+        (0.045, cysts, lambda rng: _of_a_mass_somewhere(cysts.draw(rng), rng)),
+    ]
+    shares = np.array([share if pool else 0 for share, pool, _ in kinds])
 
     def draw(rng: np.random.Generator) -> Example:
-        chance = rng.random()
-        if chance < _ELSEWHERE and elsewhere:
-            grey = augment.pick(rng, augment.pick(rng, elsewhere))
-            anywhere = geometry.ellipse(np.array(grey.shape[::-1]) / 2, np.full(2, min(grey.shape) / 3))
-            given, target = _example(DrawnOvary(grey, anywhere, []), False, rng)
-            return given, np.zeros_like(target)
-        if chance < _LESION:
-            return _example(augment.pick(rng, lesions), True, rng)
-        if chance < _NORMAL:
-            return _example(augment.pick(rng, normal), False, rng)
-        if chance < _IMPLANTED:
-            section = ovaries.with_follicles(augment.pick(rng, normal), rng, int(rng.integers(4, 22)))
-            return _example(section, False, rng, close_share=0.75)
-        pool = polycystic if chance < _POLYCYSTIC and polycystic else simulated
-        return _example(augment.pick(rng, pool), False, rng, close_share=0.5)
+        *_, example = kinds[rng.choice(len(kinds), p=shares / shares.sum())]
+        return example(rng)
 
     return draw
 
 
-def _example(section: DrawnOvary, mass: bool, rng: np.random.Generator, close_share: float = 0.25) -> Example:
+def _posed(section: DrawnOvary, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     grey = ovaries.with_decoys(section.grey, rng) if rng.random() < 0.7 else section.grey
-    grey, outline = augment.tilt(grey, section.ovary, rng, 0.35, 1.18)
+    return augment.tilt(grey, section.ovary, rng, 0.4, 1.2)
+
+
+def _swayed(crop: Crop, rng: np.random.Generator) -> Crop:
+    return Crop(crop.centre + rng.normal(0, 0.05, 2) * crop.extent, crop.extent * rng.uniform(0.72, 1.15), crop.size)
+
+
+def _outlined(section: DrawnOvary, mass: bool, rng: np.random.Generator, close_share: float = 0.3) -> Example:
+    grey, outline = _posed(section, rng)
+    crop = inputs.picture_area(grey)
     if rng.random() < close_share:
-        crop, sway = Crop.square_round(outline, augment.log_uniform(rng, 0.06, 1.3), inputs.OVARY_PX), 0.04
-    else:
-        crop, sway = inputs.picture_area(grey), 0.05
-    crop = Crop(crop.centre + rng.normal(0, sway, 2) * crop.extent, crop.extent * rng.uniform(0.7, 1.12), crop.size)
-    inside = geometry.fill(crop.to_crop(outline), (crop.size, crop.size)).astype(np.float32)
-    region = cv2.resize(inside, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    return inputs.one_channel(augment.rescan(crop.cut(grey), rng)), np.dstack([region, np.full_like(region, mass)])
+        crop = Crop.square_round(outline, augment.log_uniform(rng, 0.15, 1.6), inputs.OVARY_PX)
+    if rng.random() < 0.15:
+        grey = ovaries.shadowed(grey, rng)
+    return _example(grey, _swayed(crop, rng), outline, mass, rng)
+
+
+def _of_no_ovary(section: DrawnOvary, rng: np.random.Generator) -> Example:
+    grey, _ = _posed(section, rng)
+    return _example(grey, _swayed(inputs.picture_area(grey), rng), None, False, rng)
+
+
+def _beside(section: DrawnOvary, rng: np.random.Generator) -> Example:
+    """Plain tissue: the widest strip of the picture that is clear of the outline."""
+    grey, outline = _posed(section, rng)
+    (left, _), (right, bottom) = outline.min(axis=0).astype(int), outline.max(axis=0).astype(int)
+    strip = max((grey[:, : left + 1], grey[:, right:], grey[bottom:]), key=lambda part: part.sum())
+    crop = Crop.whole(strip.shape, inputs.OVARY_PX)
+    return _example(strip, Crop(crop.centre, crop.extent * rng.uniform(0.4, 0.9), crop.size), None, False, rng)
+
+
+def _of_a_mass_somewhere(section: DrawnOvary, rng: np.random.Generator) -> Example:
+    given, target = _of_no_ovary(section, rng)
+    target[..., _MASS], target[..., _OUTLINED] = 1, 0
+    return given, target
+
+
+def _example(grey: np.ndarray, crop: Crop, outline: np.ndarray | None, mass: bool, rng: np.random.Generator) -> Example:
+    inside, tap = np.zeros((crop.size, crop.size), np.uint8), None
+    if outline is not None:
+        inside[geometry.fill(crop.to_crop(outline), inside.shape)] = 1
+    if inside.any() and rng.random() < _TAPPED:
+        depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)
+        tap = rng.choice(np.argwhere(depth >= rng.uniform(_TAP_DEPTH, 0.8) * depth.max()))[::-1]
+    region = cv2.resize(inside.astype(np.float32), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    target = np.dstack([region, np.full_like(region, mass), np.ones_like(region)])
+    return inputs.with_tap(augment.rescan(crop.cut(grey), rng), tap), target
 
 
 def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
-    """The outline's loss, and that of ovary against mass, averaged inside the outline."""
-    region = truth[..., 0]
-    kind = ops.sum(region * layers.cross_entropy(0.03 + 0.94 * truth[..., 1], logit[..., 1]), (1, 2))
-    return layers.region_loss(region, logit[..., 0]) + 0.3 * kind / (ops.sum(region, (1, 2)) + 1)
+    """The outline's loss, and that of ovary against mass: inside the outline or, with none given, the network's own."""
+    outlined = truth[..., _OUTLINED]
+    region = truth[..., _REGION] + (1 - outlined) * ops.stop_gradient(ops.sigmoid(logit[..., _REGION]))
+    kind = ops.sum(region * layers.cross_entropy(0.03 + 0.94 * truth[..., _MASS], logit[..., _MASS]), (1, 2))
+    outline = layers.region_loss(truth[..., _REGION], logit[..., _REGION], outlined)
+    return outline + 0.4 * kind / (ops.sum(region, (1, 2)) + 1)
 
 
-RECIPE = Recipe(build, examples, loss, steps=6500, batch=10, learning_rate=8e-4, initialise=layers.start_from_imagenet)
+RECIPE = Recipe(
+    build, examples, loss, 10000, 12, 8e-4, initialise=layers.start_from_imagenet, precision="int8 weights"
+)

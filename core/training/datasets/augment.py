@@ -1,6 +1,6 @@
 """Random changes that leave a label true."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import cv2
@@ -22,6 +22,19 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
 
 def pick(rng: np.random.Generator, items: Sequence[_Item]) -> _Item:
     return items[int(rng.integers(len(items)))]
+
+
+def mixed(
+    kinds: Sequence[tuple[float, object, Callable[[np.random.Generator], _Item]]],
+) -> Callable[[np.random.Generator], _Item]:
+    """One way to draw, from rows of a share, a pool and a way to draw from it. An empty pool has no share."""
+    shares = np.array([share if pool else 0 for share, pool, _ in kinds])
+
+    def draw(rng: np.random.Generator) -> _Item:
+        *_, chosen = kinds[rng.choice(len(kinds), p=shares / shares.sum())]
+        return chosen(rng)
+
+    return draw
 
 
 def tilt(

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ from . import augment, class_folders, data, regions
 # Model-labelled outlines of polycystic ovaries in ten training frames. MMOTU has none.
 _POLYCYSTIC_OUTLINES = Path(__file__).with_name("polycystic_outlines.json")
 _SIMULATED_PX = 288
+_Item = TypeVar("_Item")
 
 
 def pictures(table: pd.DataFrame) -> list[np.ndarray]:
@@ -36,30 +38,30 @@ def pictures_by_group(root: Path, part: data.Part, polycystic: bool) -> list[lis
     return [pictures(group) for _, group in table[table.polycystic == polycystic].groupby("group")]
 
 
-class ByGroup:
+class ByGroup(Generic[_Item]):
     """Items to draw from, with a group's share growing as the root of its size."""
 
-    def __init__(self, items: Iterable[tuple[str, DrawnOvary]]) -> None:
-        self._groups: dict[str, list[DrawnOvary]] = {}
+    def __init__(self, items: Iterable[tuple[str, _Item]]) -> None:
+        self._groups: dict[str, list[_Item]] = {}
         for group, item in items:
             self._groups.setdefault(group, []).append(item)
 
     def __bool__(self) -> bool:
         return bool(self._groups)
 
-    def draw(self, rng: np.random.Generator) -> DrawnOvary:
+    def draw(self, rng: np.random.Generator) -> _Item:
         pools = list(self._groups.values())
         shares = np.sqrt([len(pool) for pool in pools])
         return augment.pick(rng, pools[rng.choice(len(pools), p=shares / shares.sum())])
 
 
-def outlined(root: Path, part: data.Part, source: str) -> ByGroup:
+def outlined(root: Path, part: data.Part, source: str) -> ByGroup[DrawnOvary]:
     """One of MMOTU's kinds in `regions.SOURCES`. Their own follicles are not labelled."""
     found = regions.load(root, source, part, most_a_picture=1)
     return ByGroup((region.group, DrawnOvary(region.grey, region.outline, [])) for region in found)
 
 
-def unoutlined(table: pd.DataFrame) -> ByGroup:
+def unoutlined(table: pd.DataFrame) -> ByGroup[DrawnOvary]:
     """Each with a circle in its middle in place of an outline."""
     return ByGroup(
         (group, DrawnOvary(grey, geometry.ellipse(np.array(grey.shape[::-1]) / 2, np.full(2, min(grey.shape) / 3)), []))

@@ -14,6 +14,7 @@ SOURCES = {
     "nodule": ("thyroid/ddti_nodule", None),
     "ovary": ("ovary/mmotu", "label == 'ovary_normal'"),
     "lesion": ("ovary/mmotu", "label != 'ovary_normal'"),
+    "cyst": ("ovary/mmotu", "label == 'simple_cyst'"),
 }
 
 

@@ -61,13 +61,7 @@ def examples(root: Path, part: data.Part) -> Draw:
         (0.04, normal, lambda rng: _beside(augment.pick(rng, (normal, lesions)).draw(rng), rng)),
         (0.045, cysts, lambda rng: _of_a_mass_somewhere(cysts.draw(rng), rng)),
     ]
-    shares = np.array([share if pool else 0 for share, pool, _ in kinds])
-
-    def draw(rng: np.random.Generator) -> Example:
-        *_, example = kinds[rng.choice(len(kinds), p=shares / shares.sum())]
-        return example(rng)
-
-    return draw
+    return augment.mixed(kinds)
 
 
 def _posed(section: DrawnOvary, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

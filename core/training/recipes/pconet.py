@@ -9,7 +9,7 @@ from keras import ops
 from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
 from ...samples.ovary import DrawnOvary
-from ..datasets import augment, data, ovaries
+from ..datasets import augment, data, ovaries, regions
 from ..loop import Draw, Example, Recipe
 from ..networks import layers
 
@@ -34,7 +34,7 @@ def labelled(polycystic: bool) -> np.ndarray:
 
 
 def examples(root: Path, part: data.Part) -> Draw:
-    normal = ovaries.outlined(root, part, normal=True)
+    normal = ovaries.outlined(root, part, "ovary")
     data.require(normal, root, "ovary/mmotu")
     simulated = ovaries.simulated(300)
     drawn = {
@@ -42,7 +42,7 @@ def examples(root: Path, part: data.Part) -> Draw:
         False: [s for s in simulated if len(s.follicles) < 7],
     }
     real = {many: ovaries.pictures_by_group(root, part, many) for many in (True, False)}
-    real[False].append([section.grey for section in ovaries.outlined(root, part, normal=False)])
+    real[False].append([region.grey for region in regions.load(root, "lesion", part, most_a_picture=1)])
 
     def draw(rng: np.random.Generator) -> Example:
         many, chance = bool(rng.random() < 0.5), rng.random()
@@ -52,7 +52,7 @@ def examples(root: Path, part: data.Part) -> Draw:
         elif chance < _SIMULATED:
             section = augment.pick(rng, drawn[many])
         else:  # the same real scans on both sides, so that their source cannot be the cue
-            section = ovaries.with_follicles(augment.pick(rng, normal), rng, ovaries.pick_count(rng, many))
+            section = ovaries.with_follicles(normal.draw(rng), rng, ovaries.pick_count(rng, many))
         grey, outline = augment.tilt(section.grey, section.ovary, rng, 0.4, 1.2)
         crop = Crop.square_round(outline, augment.log_uniform(rng, 0.1, 1.6), inputs.PCONET_PX)
         crop = Crop(crop.centre + rng.normal(0, 0.04, 2) * crop.extent, crop.extent, crop.size)

@@ -12,6 +12,7 @@ from ..imaging.io import limits
 from ..imaging.io.pictures import png
 from ..imaging.io.sources import Source, from_paths
 from ..imaging.io.writing import write_whole
+from ..imaging.scan import Scale
 from ..library.inputs import typed_scale
 from ..ovary.morphology import Edition
 from .answers import Answer, Columns, answer_each
@@ -19,6 +20,7 @@ from .options import AsJson, Export, Files, Formats, Hide, Named, Pane, PerPx, e
 
 if TYPE_CHECKING:
     from ..ovary.case import Case
+    from ..ovary.follicles import Follicle
 
 
 def inspect(
@@ -62,24 +64,28 @@ def pcos(
     mm_per_px: PerPx = None,
     guideline: Annotated[Edition, typer.Option(help="Whose thresholds to apply.")] = "2023",
     pane: Pane = None,
+    tap: Annotated[str | None, typer.Option(metavar="X,Y", help="A point inside the ovary.")] = None,
     export: Export = None,
     formats: Formats = "pdf",
     named: Named = False,
     hide: Hide = "",
     as_json: AsJson = False,
 ) -> None:
-    """Outline the ovary, count its follicles and apply the guideline. A clip gives its richest frame."""
-    from ..library.ovary import ovary_case
+    """Outline the ovary, count its follicles and apply the guideline. A sweep gives the whole ovary's count."""
+    from ..library.ovary import as_tap, ovary_case
 
     scale, out = typed_scale(mm_per_px), exporter(export, formats, named, hide)
+    point = None if tap is None else as_tap(tap.split(","))
 
     def job(source: Source) -> Answer:
-        case = ovary_case(source.read(), scale, guideline, pane)
+        case = ovary_case(source.read(), scale, guideline, pane, point)
         answer = _pcos_answer(case)
         return answer | out.write(case) if out else answer
 
     columns = {
         "Follicles": lambda a: None if a["ovary"] is None else len(a["follicles"]),
+        "Pattern": lambda a: a["pattern"].replace("_", " "),
+        "Whole ovary": _swept_count,
         "Morphology": lambda a: a["morphology"].replace("_", " "),
         "PCONet": lambda a: f"{a['pconet_score']:.2f}",
         "Why": lambda a: " ".join(a["reasons"]),
@@ -87,24 +93,39 @@ def pcos(
     answer_each(from_paths(files), job, as_json, columns)
 
 
+def _swept_count(answer: Answer) -> object:
+    return answer["whole_count"] if answer["at_least"] is None else f"at least {answer['at_least']}"
+
+
 def _pcos_answer(case: "Case") -> Answer:
+    from ..ovary.pattern import pattern
+
     (picture,) = case.pictures.values()
     section, proposal, conclusion = case.sections[picture.number], case.proposal(picture), case.conclusion()
-    ovary = proposal.automatic.ovary
-    follicles = []
-    for follicle, size_mm in zip(section.follicles, section.sizes_mm, strict=True):
-        x, y = follicle.centre.round(2)
-        follicles.append(
-            {"x": x, "y": y, "diameter_px": follicle.diameter_px, "diameter_mm": size_mm, "outline": follicle.outline}
-        )
+    sweep, scale, seen = case.sweeps.get(picture.number), section.scan.scale, pattern(section)
+    counted = sweep if sweep and not sweep.mass else None
     return {
         "frame": picture.frame,
         "ovary": section.outline,
-        "mass": ovary.mass if ovary else None,
-        "mass_score": ovary.mass_score if ovary else None,
-        "follicles": follicles,
+        "mass": section.mass if section.found else None,
+        "mass_score": case.mass_score(picture),
+        "follicles": [_follicle_answer(follicle, scale) for follicle in section.follicles],
+        "pattern": seen.kind,
+        "pattern_reason": seen.reason,
+        "whole_count": counted.count if counted and counted.proposal.whole else None,
+        "at_least": counted.count if counted and not counted.proposal.whole else None,
+        "swept_follicles": [
+            {"number": each.number, "frame": each.widest_frame} | _follicle_answer(each.widest, scale)
+            for each in (sweep.follicles if sweep else [])
+        ],
         "morphology": conclusion.morphology,
-        "reasons": conclusion.reasons,
+        "reasons": conclusion.sentences,
         "pconet_score": proposal.pconet.score,
         "inception_score": proposal.inception_score,
     }
+
+
+def _follicle_answer(follicle: "Follicle", scale: Scale | None) -> Answer:
+    x, y = follicle.centre.round(2)
+    sizes = {"diameter_px": follicle.diameter_px, "diameter_mm": follicle.diameter_mm(scale)}
+    return {"x": x, "y": y, **sizes, "outline": follicle.outline}

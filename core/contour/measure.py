@@ -6,6 +6,7 @@ import numpy as np
 
 from ..imaging import geometry
 from ..imaging.scan import Scale
+from . import calipers
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,4 @@ def _mid_thickness(outline: np.ndarray) -> float:
 
 def diameters(outline: np.ndarray) -> tuple[float, float]:
     """The longest chord, and the extent at right angles to it, as calipers are placed."""
-    apart = geometry.distances(outline, outline)
-    first, second = np.unravel_index(apart.argmax(), apart.shape)
-    x, y = (outline[second] - outline[first]) / apart.max()
-    return float(apart.max()), float(np.ptp(outline @ (-y, x)))
+    return calipers.lengths(calipers.across(outline))

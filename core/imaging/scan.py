@@ -106,6 +106,10 @@ class Scan:
     def frame(self, index: int) -> "Scan":
         return replace(self, pixels=next(self.frames(index))) if self.frames else self
 
+    def passing(self, side: Side | None) -> "Scan":
+        """The pane, as a scan of its own. What is worked out for it goes with it, so a clip's frames stay small."""
+        return replace(self).pane(side)
+
     def pane(self, side: Side | None) -> "Scan":
         """One pane of a split screen, or with None the whole. The other goes black, so points keep their places."""
         if side is None:

@@ -1,7 +1,7 @@
-"""A PCOS case: up to two planes of each ovary, and what the physician knows besides."""
+"""A PCOS case: the pictures and sweeps of each ovary, and what the physician knows besides."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -11,12 +11,11 @@ from ..errors import EchoslideError
 from ..imaging import geometry
 from ..imaging.geometry.shapes import Finding
 from ..imaging.scan import Scan
-from ..review.edits import RemovePicture
+from ..review.edits import ChoosePane, Edit, PictureEdit, Redact, RemovePicture, SetScale
 from ..review.measurements import Measurement, known, of_scale
 from ..review.pictures import CasePicture, Original
-from ..review.proposals import FEWEST_SEEDS, NoOutline, places, question
-from ..review.study import Question, Study
-from . import corrections
+from ..review.study import Question
+from . import corrections, edits, questions
 from .edits import (
     DIAMETERS,
     OVARIES,
@@ -25,17 +24,25 @@ from .edits import (
     AnswerHistory,
     ChooseGuideline,
     ConfirmSizes,
+    ExcludeMass,
+    FollowClip,
     JudgeMass,
-    MarkFollicle,
+    KeepConclusion,
     SetDiameter,
     SetView,
     SetWholeCount,
     SetYearsSinceMenarche,
+    TapOvary,
 )
-from .morphology import Conclusion, Edition, Findings, History, assess, volume_ml
-from .section import OvaryProposal, Section, SectionProposal, propose_from_seeds, propose_section, sweep
-
-_CLICK_RIM = 0.05  # a click this far outside the outline, as a share of its length, still adds a follicle
+from .examined import ExaminedOvary, same_section
+from .follicles import Follicle
+from .morphology import Conclusion, Edition, Findings, History, assess
+from .pattern import pattern
+from .roles import OTHER_SIDE, Roles
+from .section import Section, SectionProposal, propose_section
+from .sweep.frames import FEWEST_FOR_A_SWEEP, distinct_frames
+from .sweep.proposal import MASS_FROM_SHARE, SweepProposal, propose_sweep
+from .sweep.review import Sweep
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,92 +53,132 @@ class Picture:
     frame: int
     still: Scan  # that frame
     proposal: SectionProposal
+    swept: Mapping[int, Scan] = field(default_factory=dict)  # the frames of a sweep
+    sweep: SweepProposal | None = None
 
     @classmethod
     def read(cls, scan: Scan) -> "Picture":
-        """Of a clip, the frame with most follicles in an ovary that is not a mass."""
-        readings = (cls(scan, frame, still, propose_section(still)) for frame, still in sweep(scan))
-        richest = max(readings, key=cls._worth, default=None)
-        if richest is None:
+        """A clip opens on the frame with most follicles."""
+        if not (stills := distinct_frames(scan)):
             raise EchoslideError("The clip is blank. Export it again.")
-        return richest
+        if len(stills) < FEWEST_FOR_A_SWEEP:
+            return _most_telling([cls(scan, frame, still, propose_section(still)) for frame, still in stills.items()])
+        sweep = propose_sweep(questions.echoes_of(stills))
+        frame = sweep.richest_frame()
+        frame = list(stills)[len(stills) // 2] if frame is None else frame
+        return cls(scan, frame, stills[frame], propose_section(stills[frame]), stills, sweep)
 
-    def _worth(self) -> tuple[bool, bool, int]:
-        ovary = self.proposal.automatic.ovary
-        if ovary is None:
-            return False, False, 0
-        return True, not ovary.mass, len(self.proposal.automatic.follicles)
+
+def _most_telling(readings: list[Picture]) -> Picture:
+    """Frames that show a mass go first, unless they are few."""
+    outlined = [(each, ovary) for each in readings if (ovary := each.proposal.automatic.ovary)]
+    mass = sum(ovary.mass for _, ovary in outlined) >= MASS_FROM_SHARE * len(outlined)
+    alike = [each for each, ovary in outlined if ovary.mass == mass]
+    return max(alike or readings, key=lambda each: len(each.proposal.automatic.follicles))
 
 
-class Case(Study):
+class Case(Roles):
     tool = "pcos"
 
     def added(self, picture: Picture, by: str = "", opening: bool = False) -> Self:
-        """The first picture shows the first ovary. Any other counts only once it is given a view."""
-        views = [] if self.pictures else [SetView(self.next_number, VIEWS[0])]
-        case = self.knowing({_unaided(picture.still): picture.proposal})
-        return case._with_original(
-            Original(picture.scan, {picture.frame: picture.still}), *views, by=by, opening=opening
-        )
+        known_answers: dict[str, Any] = {questions.unaided(picture.still): picture.proposal}
+        own = self._role_on_arrival(picture.scan)
+        if picture.sweep:
+            known_answers[questions.of_sweep(picture.swept, None, None)] = picture.sweep
+            own.append(FollowClip(self.next_number, tuple(picture.swept)))
+        original = Original(picture.scan, {picture.frame: picture.still, **picture.swept})
+        return self.knowing(known_answers)._with_original(original, *own, by=by, opening=opening)
 
     def with_picture(self, picture: Picture, view: str = VIEWS[0]) -> Self:
         """With this picture as one of the `VIEWS`, in place of any that was there."""
-        replaced = [RemovePicture(self.views[view].number)] if view in self.views else []
+        replaced = [RemovePicture(other.number) for other in self.showing(view)]
         case = self.added(picture, opening=True)
         return case.decided(*replaced, SetView(self.next_number, view), opening=True)
 
+    def with_other_ovary_in(self, picture: CasePicture, by: str = "") -> Self:
+        """With the same still once more, as the other ovary: in its other pane, or to be tapped."""
+        number, ovary = self.next_number, OVARIES[self.ovary_of(picture) == OVARIES[0]]
+        own: list[Edit] = [replace(edit, picture=number) for edit in (*picture.each(SetScale), *picture.each(Redact))]
+        if picture.pane:
+            own.append(ChoosePane(number, OTHER_SIDE[picture.pane]))
+        original = Original(picture.original.scan, {picture.frame: picture.original.stills[picture.frame]})
+        return self._with_original(original, self.set_ovary(number, ovary), *own, by=by, opening=False)
+
     def questions(self, picture: CasePicture) -> Iterator[Question]:
-        yield _unaided(picture.still), lambda: propose_section(picture.still)
-        if len(picture.seeds) >= FEWEST_SEEDS:
-            yield _from_seeds(picture), lambda: propose_from_seeds(picture.still, picture.seeds)
+        return questions.asked_of(picture)
 
     def proposal(self, picture: CasePicture) -> SectionProposal:
         """What the models said unaided."""
-        proposal: SectionProposal = self.proposals[_unaided(picture.still)]
+        proposal: SectionProposal = self.proposals[questions.unaided(picture.still)]
         return proposal
 
     def outline_problem(self, picture: CasePicture) -> str | None:
-        """Why her points gave no outline."""
-        answer = self.proposals.get(_from_seeds(picture))
-        return answer.reason if isinstance(answer, NoOutline) else None
-
-    def _outline_question(self, picture: CasePicture) -> str:
-        drawn = _from_seeds(picture)
-        return drawn if isinstance(self.proposals.get(drawn), OvaryProposal) else _unaided(picture.still)
+        """Why her tap or her points gave no outline."""
+        if picture.number not in self.sweeps and picture.each(FollowClip) and questions.tap_on(picture):
+            return "No ovary could be followed through the clip from that tap."
+        return questions.problem(picture, self.proposals)
 
     def versions(self, picture: CasePicture) -> dict[str, str]:
-        outlined = corrections.ovary_of(self.proposals[self._outline_question(picture)])
-        return self.proposal(picture).automatic.versions | outlined.versions
+        outlined = corrections.ovary_of(self.proposals[questions.of_outline(picture, self.proposals)])
+        sweep = self.sweeps.get(picture.number)
+        return (
+            self.proposal(picture).automatic.versions | outlined.versions | (sweep.proposal.versions if sweep else {})
+        )
+
+    def mass_score(self, picture: CasePicture) -> float | None:
+        """How like a cyst or a tumour the network found a still's outline, from 0 to 1."""
+        ovary = corrections.ovary_of(self.proposals[questions.of_outline(picture, self.proposals)]).ovary
+        return ovary.mass_score if ovary and picture.number not in self.sweeps else None
+
+    @cached_property
+    def sweeps(self) -> dict[int, Sweep]:
+        """The clips through which an ovary was followed, by picture number."""
+        clips = {n: self.proposals[asked] for n, own in self.pictures.items() if (asked := questions.of_clip(own))}
+        return {number: Sweep(self.pictures[number], found) for number, found in clips.items() if found.ovary.frames}
 
     @cached_property
     def sections(self) -> dict[int, Section]:
-        """The corrected findings, by picture number."""
-        return {
-            number: corrections.corrected(picture, self._outline_question(picture), self.proposals)
-            for number, picture in self.pictures.items()
-        }
+        """The corrected findings, by picture number. Those of a clip are of its chosen frame."""
+        found = {}
+        for number, picture in self.pictures.items():
+            asked = questions.of_outline(picture, self.proposals)
+            if number in self.sweeps:
+                drawn = self.proposals[asked] if asked == questions.from_seeds(picture) else None
+                found[number] = self.sweeps[number].section(drawn.ovary.outline if drawn else None)
+            else:
+                found[number] = corrections.corrected(picture, asked, self.proposals)
+        return found
 
-    def follicle_clicked(self, picture: CasePicture, point: np.ndarray) -> list[MarkFollicle]:
+    def follicle_clicked(self, picture: CasePicture, point: np.ndarray) -> list[Edit]:
         """Removes the follicle under a click, puts back one that was removed, or adds one. Far outside, nothing."""
-        section = self.sections[picture.number]
+        if sweep := self.sweeps.get(picture.number):
+            return [*sweep.clicked(picture.frame, point)]
+        asked = questions.of_outline(picture, self.proposals)
+        return [*corrections.clicked(picture, self.sections[picture.number], asked, point)]
 
-        def mark(outline: np.ndarray, present: bool, proposed: bool) -> list[MarkFollicle]:
-            seen_with = self._outline_question(picture)
-            return [MarkFollicle(picture.number, picture.frame, outline, present, proposed, seen_with)]
+    def follicle_at(self, picture: CasePicture, frame: int, point: np.ndarray) -> Follicle | None:
+        """As that frame shows it. A still has only its chosen frame."""
+        if sweep := self.sweeps.get(picture.number):
+            swept = sweep.follicle_at(frame, point)
+            return swept.in_frame(frame) if swept else None
+        own = self.sections[picture.number].follicles if frame == picture.frame else ()
+        return next((each for each in reversed(own) if geometry.depth_inside(each.outline, point) >= 0), None)
 
-        for follicle in reversed(section.follicles):
-            if geometry.depth_inside(follicle.outline, point) >= 0:
-                return mark(follicle.outline, False, not follicle.added)
-        if section.outline is None:
-            return []
-        near_ovary = corrections.within(section.outline, point, _CLICK_RIM)
-        for earlier in reversed(picture.each(MarkFollicle)):
-            removed_here = earlier.frame == picture.frame and geometry.depth_inside(earlier.outline, point) >= 0
-            if removed_here and (near_ovary or earlier.seen_with == self._outline_question(picture)):
-                return mark(earlier.outline, True, earlier.proposed)
-        if not near_ovary:
-            return []
-        return mark(corrections.added_follicle(section, point).outline, True, False)
+    def resize_follicle(self, picture: CasePicture, frame: int, was: np.ndarray, outline: np.ndarray) -> Edit:
+        """From the outline `was` to another."""
+        if sweep := self.sweeps.get(picture.number):
+            return sweep.resized(frame, was.mean(axis=0), outline)
+        asked = questions.of_outline(picture, self.proposals)
+        return edits.ResizeFollicle(picture.number, frame, outline, True, False, asked, True, was)
+
+    def tap(self, picture: CasePicture, point: np.ndarray) -> list[Edit]:
+        """A point inside the ovary, in place of any points round it."""
+        x, y = point.tolist()
+        if not (
+            -0.5 <= x <= picture.still.width - 0.5 and -0.5 <= y <= picture.still.height - 0.5 and picture.shows(point)
+        ):
+            raise EchoslideError(f"The tap at {x:g},{y:g} is outside the picture.")
+        return [TapOvary(picture.number, picture.frame, (x, y)), *([picture.set_seeds(())] if picture.seeds else [])]
 
     def judge_mass(self, picture: CasePicture, mass: bool) -> list[JudgeMass]:
         outline = self.sections[picture.number].outline
@@ -140,32 +187,12 @@ class Case(Study):
         x, y = outline.mean(axis=0).tolist()
         return [JudgeMass(picture.number, picture.frame, (x, y), mass)]
 
+    def exclude_mass(self, ovary: str) -> ExcludeMass:
+        return ExcludeMass(ovary, tuple(picture.number for picture in self.pictures_of(ovary)))
+
     def confirm_sizes(self, picture: CasePicture) -> ConfirmSizes:
         centres = [follicle.centre for follicle in self.sections[picture.number].follicles]
         return ConfirmSizes(picture.number, picture.frame, np.reshape(centres, (-1, 2)))
-
-    def view_of(self, picture: CasePicture) -> str | None:
-        chosen = picture.latest(SetView)
-        return chosen.view if chosen else None
-
-    @cached_property
-    def views(self) -> dict[str, CasePicture]:
-        """The pictures that count, in the order of `VIEWS`."""
-        by_view = {self.view_of(picture): picture for picture in self.pictures.values()}
-        return {view: by_view[view] for view in VIEWS if view in by_view}
-
-    def set_view(self, picture: CasePicture, view: str | None) -> list[SetView]:
-        """A picture that has the view already changes places with this one."""
-        edits = [SetView(picture.number, view)]
-        if view in self.views and self.views[view].number != picture.number:
-            edits.append(SetView(self.views[view].number, self.view_of(picture)))
-        return edits
-
-    def unfinished(self) -> str | None:
-        for number, picture in self.pictures.items():
-            if self.view_of(picture) is None:
-                return f"Picture {number} is not counted. Say which ovary and plane it shows, or remove it."
-        return super().unfinished()
 
     @property
     def edition(self) -> Edition:
@@ -179,67 +206,62 @@ class Case(Study):
         return History(**answers, years_since_menarche=menarche.years if menarche else None)
 
     def whole_count(self, ovary: str) -> int | None:
+        """As typed."""
         return {edit.ovary: edit.count for edit in self.each(SetWholeCount)}.get(ovary)
 
     def typed_diameters_mm(self, ovary: str) -> dict[str, float | None]:
         typed = {edit.diameter: edit.mm for edit in self.each(SetDiameter) if edit.ovary == ovary}
         return {name: typed.get(name) for name in DIAMETERS}
 
-    def _planes(self, ovary: str) -> list[Section]:
-        return [self.sections[self.views[view].number] for view in (ovary, ovary + SECOND_PLANE) if view in self.views]
+    @cached_property
+    def ovaries(self) -> dict[str, ExaminedOvary]:
+        return {ovary: self._examined(ovary) for ovary in OVARIES}
 
-    def diameters_mm(self, ovary: str) -> tuple[float, ...] | None:
-        """Typed, or from two planes. The planes share one diameter, which is taken to be the closest pair."""
-        typed = tuple(side for side in self.typed_diameters_mm(ovary).values() if side)
-        if len(typed) == len(DIAMETERS):
-            return typed
-        planes = [section.diameters_mm for section in self._planes(ovary) if section.diameters_mm]
-        if len(planes) < 2:
-            return None
-        first_plane, second_plane = planes
-
-        def gap_to_first_plane(mm: float) -> float:
-            return min(abs(mm - side) for side in first_plane)
-
-        _shared, third = sorted(second_plane, key=gap_to_first_plane)
-        return (*first_plane, third)
-
-    def findings(self, ovary: str) -> Findings | None:
-        """The richer plane gives the count. A mass or a dominant follicle in either one counts."""
-        planes = [section.findings() for section in self._planes(ovary)]
-        whole, sides = self.whole_count(ovary), self.diameters_mm(ovary)
-        if not planes and whole is None and not sides:
-            return None
-        best = max(planes, key=lambda plane: (plane.section_count or 0, plane.seen), default=Findings(found=False))
-        return replace(
-            best,
-            mass=any(plane.mass for plane in planes),
-            largest_follicle_mm=max((plane.largest_follicle_mm for plane in planes), default=0),
-            length_mm=max(sides) if sides else best.length_mm,
-            whole_count=whole,
-            volume_ml=volume_ml(*sides) if sides else None,
+    def _examined(self, ovary: str) -> ExaminedOvary:
+        numbers = [picture.number for picture in self.pictures_of(ovary)]
+        planes = [*self.showing(ovary), *self.showing(ovary + SECOND_PLANE)]
+        return ExaminedOvary(
+            [self.sections[number] for number in numbers],
+            [self.sections[picture.number] for picture in planes],
+            [self.sweeps[number] for number in numbers if number in self.sweeps],
+            self.whole_count(ovary),
+            self.typed_diameters_mm(ovary),
+            any(edit.ovary == ovary and set(numbers) <= set(edit.pictures) for edit in self.each(ExcludeMass)),
+            as_saved=self._kept is not None,
         )
 
-    def conclusion(self) -> Conclusion:
-        """A picture with no view may show a mass, or the polycystic ovary, so nothing is concluded past it."""
+    def findings(self, ovary: str) -> Findings | None:
+        found, (first, other) = self.ovaries[ovary].findings, self.ovaries.values()
+        copied = ovary == OVARIES[1] and any(same_section(a, b) for a in first.sections for b in other.sections)
+        return replace(found, copied=True) if found and copied else found
+
+    @cached_property
+    def _kept(self) -> KeepConclusion | None:
+        kept = None
+        for edit in self.each(Edit):
+            if isinstance(edit, KeepConclusion):
+                kept = edit
+            elif type(edit).__module__ == edits.__name__ or (
+                isinstance(edit, PictureEdit) and not isinstance(edit, Redact)
+            ):
+                kept = None
+        return kept
+
+    def conclusion(self, edition: Edition | None = None) -> Conclusion:
+        """By the chosen guideline, unless another is named.
+
+        A picture with no view may show a mass, or the polycystic ovary, so nothing is concluded past it.
+        """
         if to_do := self.unfinished():
             return Conclusion("cannot_assess", (to_do,))
-        ovaries = {ovary: found for ovary in OVARIES if (found := self.findings(ovary))}
-        return assess(ovaries, self.history, self.edition)
+        ovaries = {self.title(ovary): found for ovary in OVARIES if (found := self.findings(ovary))}
+        if self._kept and edition in (None, self.edition):
+            note = "This is as it was saved. The rules now ask for more, and apply once any finding is changed."
+            return Conclusion(self._kept.morphology, (*self._kept.reasons, note))
+        return assess(ovaries, self.history, edition or self.edition)
 
     def findings_in(self, picture: CasePicture) -> list[Finding]:
-        section, found = self.sections[picture.number], []
-        for follicle, size_mm in zip(section.follicles, section.sizes_mm, strict=True):
-            values = {"diameter_px": follicle.diameter_px}
-            if size_mm:
-                values["diameter_mm"] = size_mm
-            found.append(Finding("follicle", follicle.outline, values, "person" if follicle.added else "model"))
-        if section.outline is not None:
-            sides = {}
-            if section.diameters_mm:
-                sides["length_mm"], sides["width_mm"] = section.diameters_mm
-            found.append(Finding("mass" if section.mass else "ovary", section.outline, sides))
-        return found
+        return self.sections[picture.number].outlined()
 
     def measurements(self) -> list[Measurement]:
         found = known("", morphology=self.conclusion().morphology, guideline=self.edition, **vars(self.history))
@@ -249,22 +271,18 @@ class Case(Study):
                 view,
                 picture=picture.number,
                 mass=section.mass,
+                pattern=pattern(section).kind,
                 follicles=len(section.follicles),
                 antral_follicles=section.antral_count,
                 pconet_score=self.proposal(picture).pconet.score,
             )
             found += of_scale(view, section.scan.scale)
-        for ovary in OVARIES:
-            sides = self.diameters_mm(ovary)
-            found += known(ovary, whole_count=self.whole_count(ovary))
-            found += known(ovary, "mm", **self.typed_diameters_mm(ovary))
-            found += known(ovary, "mL", volume=volume_ml(*sides) if sides else None)
+            if sweep := self.sweeps.get(picture.number):
+                found += sweep.measurements(view)
+        for ovary, examined in self.ovaries.items():
+            if own := examined.findings:
+                title = self.title(ovary)
+                found += known(title, whole_count=own.whole_count, mass_excluded=own.mass_excluded or None)
+                found += known(title, "mL", volume=own.volume_ml)
+            found += known(self.title(ovary), "mm", **examined.typed_mm)
         return found
-
-
-def _unaided(still: Scan) -> str:
-    return question("section", still.digest)
-
-
-def _from_seeds(picture: CasePicture) -> str:
-    return question("ovary", picture.still.digest, places(picture.seeds))

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 
 from ..imaging import geometry
 from ..review.pictures import CasePicture
-from .edits import ConfirmSizes, JudgeMass, MarkFollicle
-from .follicles import Follicle, follicle_at
+from .edits import ConfirmSizes, JudgeMass, MarkFollicle, ResizeFollicle, SetCalipers
+from .follicles import Follicle, Guess, follicle_at, guess_at
 from .section import OvaryProposal, Section, SectionProposal
 
 _SAME_OVARY_DICE = 0.7
+_CLICK_RIM = 0.05  # a click this far outside the outline, as a share of its length, still adds a follicle
 # How far outside the outline a follicle's centre may lie, as shares of the ovary's length.
-_PROPOSED_RIM, _MARKED_RIM = 0.015, 0.2
+_PROPOSED_RIM, MARKED_RIM = 0.015, 0.2
 
 
 def ovary_of(answer: OvaryProposal | SectionProposal) -> OvaryProposal:
@@ -32,12 +32,25 @@ def corrected(picture: CasePicture, asked: str, proposals: Mapping[str, Any]) ->
     reviewed = [ovary_of(proposals[name]) for name in dict.fromkeys(mark.seen_with for mark in marks)]
     follicles = _proposed_follicles(proposal, reviewed)
     for mark in marks:
-        marked = Follicle(mark.outline, added=not mark.proposed)
-        follicles = [follicle for follicle in follicles if not same_follicle(follicle, marked)]
-        in_this_ovary = picture.shows(marked.centre) and within(outline, marked.centre, _MARKED_RIM)
+        marked = (Follicle if mark.measured else Guess)(mark.outline, added=not mark.proposed)
+        gone = Follicle(mark.was, added=True) if isinstance(mark, ResizeFollicle) else marked
+        place = next(
+            (index for index, follicle in enumerate(follicles) if same_follicle(follicle, gone)), len(follicles)
+        )
+        follicles = [follicle for follicle in follicles if not same_follicle(follicle, gone)]
+        in_this_ovary = picture.shows(marked.centre) and within(outline, marked.centre, MARKED_RIM)
         if mark.present and (mark.seen_with == asked or in_this_ovary):
-            follicles.append(marked)
-    return Section(picture.scan, outline, mass, tuple(follicles), _sizes_confirmed(picture, follicles))
+            follicles.insert(place if isinstance(mark, ResizeFollicle) else len(follicles), marked)
+    confirmed = sizes_confirmed(picture, follicles)
+    return Section(picture.scan, outline, mass, tuple(follicles), confirmed, moved_calipers(picture, outline))
+
+
+def moved_calipers(picture: CasePicture, outline: np.ndarray) -> np.ndarray | None:
+    """Those that she placed on this ovary, which hold when its outline is redrawn."""
+    for edit in reversed(picture.each(SetCalipers)):
+        if edit.frame == picture.frame and within(outline, edit.ends.mean(axis=(0, 1)), 0):
+            return edit.ends
+    return None
 
 
 def within(outline: np.ndarray, point: np.ndarray, rim: float) -> bool:
@@ -57,13 +70,35 @@ def _holds(follicle: Follicle, point: np.ndarray) -> bool:
     return geometry.depth_inside(follicle.outline, point) >= 0
 
 
-def added_follicle(section: Section, point: np.ndarray) -> Follicle:
+def clicked(picture: CasePicture, section: Section, asked: str, point: np.ndarray) -> list[MarkFollicle]:
+    """What a click on a still means. `asked` is the question whose answer is on screen."""
+
+    def mark(outline: np.ndarray, present: bool, proposed: bool, measured: bool) -> list[MarkFollicle]:
+        return [MarkFollicle(picture.number, picture.frame, outline, present, proposed, asked, measured)]
+
+    for follicle in reversed(section.follicles):
+        if _holds(follicle, point):
+            return mark(follicle.outline, False, not follicle.added, follicle.measured)
+    if section.outline is None:
+        return []
+    near_ovary = within(section.outline, point, _CLICK_RIM)
+    for earlier in reversed(picture.each(MarkFollicle)):
+        removed_here = earlier.frame == picture.frame and not earlier.present and within(earlier.outline, point, 1e-9)
+        if removed_here and (near_ovary or earlier.seen_with == asked):
+            return mark(earlier.outline, True, earlier.proposed, earlier.measured)
+    if not near_ovary:
+        return []
+    added = _added_follicle(section, point)
+    return mark(added.outline, True, False, added.measured)
+
+
+def _added_follicle(section: Section, point: np.ndarray) -> Follicle:
     """The follicle that a click on no other adds. It lies under the click, so that a second click removes it."""
     assert section.outline is not None
     traced = follicle_at(section.scan.grey, section.outline, point, section.follicles)
     if _holds(traced, point) and not any(same_follicle(traced, other) for other in section.follicles):
         return traced
-    return Follicle(geometry.ellipse(point, np.full(2, traced.diameter_px / 2), count=32), added=True)
+    return guess_at(point, section.outline)
 
 
 def _proposed_follicles(proposal: OvaryProposal, reviewed: Sequence[OvaryProposal]) -> list[Follicle]:
@@ -76,7 +111,7 @@ def _proposed_follicles(proposal: OvaryProposal, reviewed: Sequence[OvaryProposa
     follicles: list[Follicle] = []
     covered: list[np.ndarray] = []
     for source in dict.fromkeys([*reviewed, proposal]):
-        if source.ovary is None or _overlap(source.ovary.outline, outline) < _SAME_OVARY_DICE:
+        if source.ovary is None or geometry.hull_dice(source.ovary.outline, outline) < _SAME_OVARY_DICE:
             continue
         from_earlier = tuple(follicles)
         for follicle in source.follicles:
@@ -86,19 +121,6 @@ def _proposed_follicles(proposal: OvaryProposal, reviewed: Sequence[OvaryProposa
                 follicles.append(follicle)
         covered.append(source.ovary.outline)
     return follicles
-
-
-def _hull(outline: np.ndarray) -> np.ndarray:
-    return cv2.convexHull(outline.astype(np.float32))[:, 0]
-
-
-def _overlap(first: np.ndarray, second: np.ndarray) -> float:
-    """Dice of the two outlines' convex hulls."""
-    if first is second:
-        return 1
-    one, other = _hull(first), _hull(second)
-    shared, _ = cv2.intersectConvexConvex(one, other)
-    return 2 * shared / (geometry.area(one) + geometry.area(other))
 
 
 def _mass(picture: CasePicture, proposal: OvaryProposal) -> bool:
@@ -114,10 +136,10 @@ def _mass(picture: CasePicture, proposal: OvaryProposal) -> bool:
 def _is_about(verdict: JudgeMass, frame: int, proposal: OvaryProposal) -> bool:
     if proposal.ovary is None or verdict.frame != frame:
         return False
-    return geometry.depth_inside(_hull(proposal.ovary.outline), verdict.at) >= 0
+    return geometry.depth_inside(geometry.hull(proposal.ovary.outline), verdict.at) >= 0
 
 
-def _sizes_confirmed(picture: CasePicture, follicles: Sequence[Follicle]) -> bool:
+def sizes_confirmed(picture: CasePicture, follicles: Sequence[Follicle]) -> bool:
     """Whether she has vouched for each follicle that a model marked."""
     vouched = [edit.centres for edit in picture.each(ConfirmSizes) if edit.frame == picture.frame]
     if not vouched:

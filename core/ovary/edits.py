@@ -7,13 +7,18 @@ import numpy as np
 
 from ..errors import EchoslideError
 from ..imaging.geometry import Point
+from ..imaging.scan import Side
 from ..review.edits import Edit, PictureEdit
-from .morphology import GUIDELINES, HISTORY_LABELS, Edition
+from .morphology import GUIDELINES, HISTORY_LABELS, Edition, Morphology
+from .sweep.proposal import Followed
 
 DIAMETERS = ("length", "width", "depth")
+# Which of them is the right ovary is said apart, since it may be unknown.
 OVARIES = ("First ovary", "Other ovary")
-SECOND_PLANE = ", second plane"
-VIEWS = tuple(ovary + plane for ovary in OVARIES for plane in ("", SECOND_PLANE))
+SECOND_PLANE, FURTHER = ", second plane", ", further picture"
+PLANES = ("", SECOND_PLANE, FURTHER)
+VIEWS = tuple(ovary + plane for ovary in OVARIES for plane in ("", SECOND_PLANE))  # each has one picture at most
+ROLES = tuple(ovary + plane for ovary in OVARIES for plane in PLANES)
 
 
 def _require(name: str, known: Collection[str]) -> None:
@@ -28,10 +33,109 @@ class MarkFollicle(PictureEdit):
     present: bool
     proposed: bool  # a model drew this outline, not a click
     seen_with: str  # the question whose answer was on screen
+    measured: bool  # its outline is its size, and not just its place
 
     def words(self) -> str:
         x, y = self.outline.mean(axis=0)
         return f"{'added' if self.present else 'removed'} the follicle at {x:.0f},{y:.0f}"
+
+
+@dataclass(frozen=True, eq=False)
+class ResizeFollicle(MarkFollicle):
+    was: np.ndarray  # its outline before
+
+    def words(self) -> str:
+        x, y = self.outline.mean(axis=0)
+        return f"resized the follicle at {x:.0f},{y:.0f}"
+
+
+@dataclass(frozen=True)
+class TapOvary(PictureEdit):
+    frame: int
+    at: Point
+
+    def words(self) -> str:
+        return "tapped the ovary at {:.0f},{:.0f}".format(*self.at)
+
+
+@dataclass(frozen=True, eq=False)
+class SetCalipers(PictureEdit):
+    frame: int
+    ends: np.ndarray  # of the two across the ovary
+
+    def words(self) -> str:
+        return "moved the ovary's calipers"
+
+
+@dataclass(frozen=True)
+class FollowClip(PictureEdit):
+    """Comes with a clip that is long enough to be a sweep."""
+
+    frames: tuple[int, ...]  # that are analysed
+
+    def words(self) -> str:
+        return f"followed through {len(self.frames)} frames"
+
+
+@dataclass(frozen=True, eq=False)
+class SweepEdit(PictureEdit):
+    """About the follicle at one place of one frame, in all of its frames."""
+
+    frame: int
+    at: Point
+
+    @property
+    def which(self) -> str:
+        return "the follicle at {:.0f},{:.0f} in frame {}".format(*self.at, self.frame + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class KeepSwept(SweepEdit):
+    present: bool
+
+    def words(self) -> str:
+        return f"{'put back' if self.present else 'removed'} {self.which}"
+
+
+@dataclass(frozen=True, eq=False)
+class AddSwept(SweepEdit):
+    follicle: Followed
+    measured: bool
+
+    def words(self) -> str:
+        return f"added {self.which}"
+
+
+@dataclass(frozen=True, eq=False)
+class ResizeSwept(SweepEdit):
+    outline: np.ndarray
+
+    def words(self) -> str:
+        return f"resized {self.which}"
+
+
+@dataclass(frozen=True, eq=False)
+class SplitSwept(SweepEdit):
+    def words(self) -> str:
+        return f"began a new follicle with {self.which}"
+
+
+@dataclass(frozen=True, eq=False)
+class JoinSwept(SweepEdit):
+    other_frame: int
+    other_at: Point
+
+    def words(self) -> str:
+        return "joined {} to that at {:.0f},{:.0f} in frame {}".format(self.which, *self.other_at, self.other_frame + 1)
+
+
+@dataclass(frozen=True)
+class ConfirmSweep(PictureEdit):
+    count: int
+    whole: bool
+
+    def words(self) -> str:
+        return f"confirmed the sweep's count of {'' if self.whole else 'at least '}{self.count}"
 
 
 @dataclass(frozen=True)
@@ -59,10 +163,41 @@ class SetView(PictureEdit):
 
     def __post_init__(self) -> None:
         if self.view is not None:
-            _require(self.view, VIEWS)
+            _require(self.view, ROLES)
 
     def words(self) -> str:
         return f"shows the {self.view.lower()}" if self.view else "ovary and plane not stated"
+
+
+@dataclass(frozen=True)
+class NameSides(Edit):
+    first: Side  # the patient's side of the first ovary
+
+    def words(self) -> str:
+        return f"the first ovary is the {self.first}"
+
+
+@dataclass(frozen=True)
+class ExcludeMass(Edit):
+    ovary: str
+    pictures: tuple[int, ...]  # that she looked at, which leaves out any added later
+
+    def __post_init__(self) -> None:
+        _require(self.ovary, OVARIES)
+
+    def words(self) -> str:
+        return f"{self.ovary}: confirmed that it holds no cyst or mass"
+
+
+@dataclass(frozen=True)
+class KeepConclusion(Edit):
+    """What a case of format 0001 was saved with, where today's rules ask for more. It holds until a finding changes."""
+
+    morphology: Morphology
+    reasons: tuple[str, ...]
+
+    def words(self) -> str:
+        return "kept the conclusion that it was saved with"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import cv2
 import numpy as np
@@ -17,6 +18,10 @@ _FLUID_FROM = 0.5
 _CORE_FROM = 0.45
 _SURE_FROM = 0.7  # the peak of a core
 _SMALLEST = 0.04  # of the ovary's length: 1.4 mm in one of 35 mm
+_SMALLEST_PX = 4.5  # anything less is a grain of speckle
+_WALL_LEVELS = (0.3, 0.5, 0.65)  # of the way from a follicle's grey to the stroma's
+_STEADY_WALL = 1.45  # the most by which its diameter may grow over those
+_LEAST_SOLID, _LEAST_CONTRAST = 0.88, 0.2
 _RIM = 0.015  # a centre this far outside the outline, as a share of its length, is still inside
 
 
@@ -24,6 +29,8 @@ _RIM = 0.015  # a centre this far outside the outline, as a share of its length,
 class Follicle:
     outline: np.ndarray
     added: bool = False  # by the physician
+
+    measured: ClassVar[bool] = True
 
     @property
     def centre(self) -> np.ndarray:
@@ -35,13 +42,23 @@ class Follicle:
         return sum(diameters(self.outline)) / 2
 
     def diameter_mm(self, scale: Scale | None) -> float | None:
-        return sum(diameters(scale.in_mm(self.outline))) / 2 if scale else None
+        return sum(diameters(scale.in_mm(self.outline))) / 2 if scale and self.measured else None
 
 
-def find_follicles(grey: np.ndarray, ovary: np.ndarray) -> tuple[Follicle, ...]:
-    """The follicles inside the outline `ovary` on an 8-bit grey scan, largest first."""
-    crop = inputs.follicle_crop(ovary)
-    fluid, core = sigmoid(network("follicles").both_ways(inputs.one_channel(crop.cut(grey)))).transpose(2, 0, 1)
+class Guess(Follicle):
+    """Added where no wall could be traced. Its outline only marks the place, and it has no size until she sets one."""
+
+    measured = False
+
+
+def find_follicles(grey: np.ndarray, ovary: np.ndarray, clip_view: Crop | None = None) -> tuple[Follicle, ...]:
+    """The follicles inside the outline `ovary` on an 8-bit grey scan, largest first.
+
+    A frame of a clip is seen through `clip_view`, and not in the mirror too, since its neighbours check it.
+    """
+    crop, finder = clip_view or inputs.follicle_crop(ovary), network("follicles")
+    given = inputs.one_channel(crop.cut(grey))
+    fluid, core = sigmoid(finder(given[None])[0] if clip_view else finder.both_ways(given)).transpose(2, 0, 1)
     regions = _parted(fluid, core)
     length, found = np.ptp(ovary, axis=0).max(), []
     for label in np.unique(regions[core >= _SURE_FROM]):
@@ -49,7 +66,7 @@ def find_follicles(grey: np.ndarray, ovary: np.ndarray) -> tuple[Follicle, ...]:
         row, column = np.unravel_index(np.where(own, core, 0).argmax(), core.shape)
         follicle = _part_at(own, np.array([column, row]), crop)
         if (
-            follicle.diameter_px >= _SMALLEST * length
+            follicle.diameter_px >= max(_SMALLEST * length, _SMALLEST_PX)
             and geometry.depth_inside(ovary, follicle.centre) > -_RIM * length
         ):
             found.append(follicle)
@@ -67,22 +84,23 @@ def _parted(fluid: np.ndarray, core: np.ndarray) -> np.ndarray:
 
 
 def follicle_at(grey: np.ndarray, ovary: np.ndarray, point: np.ndarray, others: tuple[Follicle, ...]) -> Follicle:
-    """The dark patch under a click. Where it has no clear wall, a circle of the typical size."""
+    """The dark patch under a click or, where it has no clear wall, a `Guess`."""
     crop = inputs.follicle_crop(ovary)
-    smooth = cv2.GaussianBlur(crop.cut(grey).astype(np.float32), (0, 0), 1.2)
+    smooth = cv2.GaussianBlur(crop.cut(grey).astype(np.float32), (0, 0), 1.5)
     x, y = at = crop.to_crop(point).round().clip(0, crop.size - 1).astype(int)
     stroma = geometry.fill(crop.to_crop(ovary), smooth.shape)
     for other in others:
         stroma &= ~geometry.fill(crop.to_crop(other.outline), smooth.shape)
-    if stroma[y, x]:
-        for share in (0.5, 0.35, 0.2):
-            dark = stroma & (smooth <= smooth[y, x] + share * max(np.median(smooth[stroma]) - smooth[y, x], 0))
-            outline = _part_at(dark, at, crop).outline
-            long, short = diameters(outline)
-            if 5 < long / crop.step[0] < 0.45 * crop.size and geometry.area(outline) > 0.3 * long**2 and short > 0:
-                return Follicle(outline, added=True)
-    typical = np.median([other.diameter_px for other in others]) if others else 0.1 * crop.extent[0]
-    return Follicle(geometry.ellipse(point, np.full(2, typical / 2), count=32), added=True)
+    if stroma[y, x] and (contrast := np.percentile(smooth[stroma], 60) - smooth[y, x]) > _LEAST_CONTRAST * smooth[y, x]:
+        inner, wall, outer = (_part_at(smooth <= smooth[y, x] + level * contrast, at, crop) for level in _WALL_LEVELS)
+        solid = geometry.area(wall.outline) > _LEAST_SOLID * geometry.area(geometry.hull(wall.outline))
+        if solid and _SMALLEST_PX <= outer.diameter_px < _STEADY_WALL * inner.diameter_px:
+            return Follicle(wall.outline, added=True)
+    return guess_at(point, ovary)
+
+
+def guess_at(point: np.ndarray, ovary: np.ndarray) -> Guess:
+    return Guess(geometry.ellipse(point, np.full(2, 0.05 * np.ptp(ovary, axis=0).max()), count=32), added=True)
 
 
 def _part_at(mask: np.ndarray, point: np.ndarray, crop: Crop) -> Follicle:

@@ -1,27 +1,22 @@
 """One section of one ovary: what the models propose, and the findings once they are corrected."""
 
-import itertools
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ..contour import calipers
 from ..contour.fit import Seed, fit_contour
-from ..contour.measure import diameters
 from ..errors import EchoslideError
+from ..imaging.geometry.shapes import Finding
 from ..imaging.modality import require_ultrasound
 from ..imaging.scan import Scan
 from ..models.network import versions
 from ..review.proposals import NoOutline
 from . import second_opinion
 from .follicles import Follicle, find_follicles
-from .morphology import ANTRAL_MM, PER_SECTION, Findings
+from .morphology import Findings, is_antral
 from .outline import Ovary, drawn_ovary, find_ovary
-
-_MOST_FRAMES_READ = 60
-_BLANK_RANGE = 8  # grey levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +44,8 @@ class Section:
     mass: bool
     follicles: tuple[Follicle, ...]
     sizes_confirmed: bool = False  # with no scale, the physician vouches that all are 2 to 9 mm
+    moved_calipers: np.ndarray | None = None
+    swept_numbers: tuple[int, ...] = ()  # of the follicles, where they are those of a sweep
 
     @classmethod
     def as_proposed(cls, scan: Scan, proposal: OvaryProposal) -> "Section":
@@ -66,22 +63,48 @@ class Section:
 
     @property
     def antral(self) -> list[bool]:
-        """Which follicles are of 2 to 9 mm, to the nearest millimetre. With no scale, none is ruled out."""
-        return [size is None or ANTRAL_MM[0] - 0.5 <= size < ANTRAL_MM[1] + 0.5 for size in self.sizes_mm]
+        """Which follicles are of 2 to 9 mm, to the nearest millimetre. None is ruled out while it has no size."""
+        return [size is None or is_antral(size) for size in self.sizes_mm]
 
     @property
     def antral_count(self) -> int | None:
-        return sum(self.antral) if self.scan.scale or self.sizes_confirmed else None
+        return sum(self.antral) - self.unsized if self.scan.scale or self.sizes_confirmed else None
+
+    @property
+    def unsized(self) -> int:
+        """How many she added that the scale gives no size for."""
+        return self.sizes_mm.count(None) if self.scan.scale else 0
+
+    @property
+    def numbers(self) -> tuple[int, ...]:
+        return self.swept_numbers or tuple(range(1, len(self.follicles) + 1))
+
+    @cached_property
+    def calipers(self) -> np.ndarray | None:
+        """Across the ovary."""
+        if self.outline is None or self.moved_calipers is not None:
+            return self.moved_calipers
+        return calipers.across(self.outline, self.scan.scale)
 
     @cached_property
     def diameters_mm(self) -> tuple[float, float] | None:
-        if self.outline is None or self.scan.scale is None:
+        if self.calipers is None or self.scan.scale is None:
             return None
-        return diameters(self.scan.scale.in_mm(self.outline))
+        return calipers.lengths(self.calipers, self.scan.scale)
 
-    def disagrees_with(self, pconet_score: float) -> bool:
-        counted = self.found and not self.mass
-        return counted and (sum(self.antral) >= PER_SECTION) != (pconet_score >= 0.5)
+    def outlined(self) -> list[Finding]:
+        found = []
+        for number, follicle, size_mm in zip(self.numbers, self.follicles, self.sizes_mm, strict=True):
+            values = {"diameter_px": follicle.diameter_px} if follicle.measured else {}
+            if size_mm:
+                values["diameter_mm"] = size_mm
+            if self.swept_numbers:
+                values["in_sweep"] = number
+            found.append(Finding("follicle", follicle.outline, values, "person" if follicle.added else "model"))
+        if self.outline is not None:
+            sides = dict(zip(("length_mm", "width_mm"), self.diameters_mm or (), strict=False))
+            found.append(Finding("mass" if self.mass else "ovary", self.outline, sides))
+        return found
 
     def findings(self) -> Findings:
         return Findings(
@@ -89,8 +112,9 @@ class Section:
             mass=self.mass,
             seen=len(self.follicles),
             section_count=self.antral_count if self.found else None,
+            unsized=self.unsized,
             largest_follicle_mm=max((size for size in self.sizes_mm if size), default=0),
-            length_mm=self.diameters_mm[0] if self.diameters_mm else None,
+            length_mm=max(self.diameters_mm) if self.diameters_mm else None,
         )
 
 
@@ -102,6 +126,12 @@ def propose_section(scan: Scan) -> SectionProposal:
     return SectionProposal(automatic, second_opinion.pconet(scan.grey), second_opinion.inception(scan.grey))
 
 
+def propose_from_tap(scan: Scan, tap: np.ndarray) -> OvaryProposal | NoOutline:
+    if (ovary := find_ovary(scan.grey, tap)) is None:
+        return NoOutline("Nothing like an ovary was found at that tap. Tap again, or outline it.")
+    return OvaryProposal(ovary, find_follicles(scan.grey, ovary.outline), versions("ovary", "follicles"))
+
+
 def propose_from_seeds(scan: Scan, seeds: tuple[Seed, ...]) -> OvaryProposal | NoOutline:
     used = versions("contour", "ovary", "follicles")  # first, so that missing weights are not blamed on the clicks
     try:
@@ -109,14 +139,3 @@ def propose_from_seeds(scan: Scan, seeds: tuple[Seed, ...]) -> OvaryProposal | N
     except EchoslideError as error:
         return NoOutline(str(error))
     return OvaryProposal(drawn_ovary(scan.grey, outline), find_follicles(scan.grey, outline), used)
-
-
-def sweep(scan: Scan) -> Iterator[tuple[int, Scan]]:
-    """Each frame with its index. A long clip is sampled evenly, and blank frames are passed over."""
-    if not scan.frames:
-        yield 0, scan
-        return
-    step = math.ceil(scan.frame_count / _MOST_FRAMES_READ)
-    for index, pixels in itertools.islice(enumerate(scan.frames(0)), 0, None, step):
-        if np.ptp(pixels) > _BLANK_RANGE:
-            yield index, replace(scan, pixels=pixels)

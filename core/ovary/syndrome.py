@@ -1,66 +1,97 @@
 """The syndrome (PCOS, also called PMOS) from its three criteria, each present, absent or unknown."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from .morphology import History, Morphology
+from .morphology import Edition, History, Morphology
 
-Status = Literal["met", "not_met", "undetermined"]
-Rule = Callable[[bool, bool, bool], bool]  # of hyperandrogenism, ovulatory dysfunction and morphology
+Status = Literal["met", "not_met", "at_risk", "undetermined"]
+Criteria = tuple[bool, ...]  # hyperandrogenism, ovulatory dysfunction and morphology
 
-RULES: dict[str, Rule] = {
-    "Rotterdam and 2023": lambda androgens, cycles, ovaries: androgens + cycles + ovaries >= 2,
-    "AE-PCOS 2006": lambda androgens, cycles, ovaries: androgens and (cycles or ovaries),
-    "NIH 1990": lambda androgens, cycles, ovaries: androgens and cycles,
-}
+IRREGULAR_CYCLES = (
+    "Irregular cycles are normal in the first year after menarche. Then they are those under 21 or over 45 days and, "
+    "from three years on, under 21 or over 35 days, or fewer than 8 a year."
+)
+_CYCLES_COUNT_FROM_YEARS = 1
 _PHENOTYPES = {(True, True, True): "A", (True, True, False): "B", (True, False, True): "C", (False, True, True): "D"}
-_CRITERIA = ("hyperandrogenism", "cycle history", "ovarian morphology or AMH")
+
+
+@dataclass(frozen=True)
+class Definition:
+    met_by: Callable[[bool, bool, bool], bool]
+    edition: Edition | None  # whose thresholds judge the ovaries
+    admits_amh: bool = False
+    has_phenotypes: bool = False
+
+
+def _any_two(androgens: bool, cycles: bool, ovaries: bool) -> bool:
+    return androgens + cycles + ovaries >= 2
+
+
+DEFINITIONS = {
+    "2023 guideline": Definition(_any_two, "2023", admits_amh=True, has_phenotypes=True),
+    "Rotterdam 2003": Definition(_any_two, "rotterdam", has_phenotypes=True),
+    "AE-PCOS 2006": Definition(lambda androgens, cycles, ovaries: androgens and (cycles or ovaries), "ae-pcos"),
+    "NIH 1990": Definition(lambda androgens, cycles, ovaries: androgens and cycles, None),
+}
 
 
 @dataclass(frozen=True)
 class Verdict:
     status: Status
     needed: tuple[str, ...] = ()
+    phenotypes: tuple[str, ...] = ()  # those still possible, once the criteria are met
 
 
-@dataclass(frozen=True)
-class Syndrome:
-    verdicts: dict[str, Verdict]
-    phenotypes: tuple[str, ...]  # those still possible, once Rotterdam's criteria are met
+def syndrome(history: History, morphologies: Mapping[Edition, Morphology]) -> dict[str, Verdict]:
+    """By definition. Each is settled when every way of filling in the unknowns gives the same answer."""
+    if history.pregnant_or_menopausal:
+        return dict.fromkeys(DEFINITIONS, Verdict("undetermined", ("the history from before pregnancy or menopause",)))
+    if history.hormones:
+        return dict.fromkeys(DEFINITIONS, Verdict("undetermined", ("findings off hormones",)))
+    return {
+        name: _verdict(definition, _options(definition, history, morphologies), history)
+        for name, definition in DEFINITIONS.items()
+    }
 
 
-def syndrome(history: History, morphology: Morphology) -> Syndrome:
-    """A rule is settled when every way of filling in the unknowns gives the same answer."""
-    if history.pregnant_or_menopausal or history.hormones:
-        cause = (
-            "the history from before pregnancy or menopause"
-            if history.pregnant_or_menopausal
-            else "findings off hormones"
-        )
-        return Syndrome(dict.fromkeys(RULES, Verdict("undetermined", (cause,))), ())
-    # AMH stands in for an ultrasound that gave no answer. It is never a second chance.
-    ovaries = history.amh_raised if morphology == "cannot_assess" else morphology == "polycystic"
-    known = (history.hyperandrogenism, history.irregular_cycles, False if history.adolescent else ovaries)
-    options = list(itertools.product(*([True, False] if value is None else [value] for value in known)))
-    verdicts = {name: _verdict(rule, options, history) for name, rule in RULES.items()}
-    met = verdicts["Rotterdam and 2023"].status == "met" and not history.adolescent
-    return Syndrome(verdicts, tuple(sorted(_PHENOTYPES[a, b, c] for a, b, c in options)) if met else ())
+def _options(definition: Definition, history: History, morphologies: Mapping[Edition, Morphology]) -> list[Criteria]:
+    ovaries: bool | None = False
+    if definition.edition and not history.adolescent:
+        # AMH stands in for an ultrasound that gave no answer. It is never a second chance.
+        stand_in = history.amh_raised if definition.admits_amh else None
+        morphology = morphologies[definition.edition]
+        ovaries = stand_in if morphology == "cannot_assess" else morphology == "polycystic"
+    years = history.years_since_menarche
+    cycles = False if years is not None and years < _CYCLES_COUNT_FROM_YEARS else history.irregular_cycles
+    known = (history.hyperandrogenism, cycles, ovaries)
+    return list(itertools.product(*([True, False] if value is None else [value] for value in known)))
 
 
-def _verdict(rule: Rule, options: list[tuple[bool, ...]], history: History) -> Verdict:
-    answers = {option: rule(*option) for option in options}
-    if not any(answers.values()):
-        return Verdict("not_met")
+def _status(definition: Definition, criteria: Criteria, history: History) -> Status:
+    if definition.met_by(*criteria):
+        return "met"
+    return "at_risk" if history.adolescent and any(criteria) else "not_met"
+
+
+def _verdict(definition: Definition, options: list[Criteria], history: History) -> Verdict:
+    answers = {option: _status(definition, option, history) for option in options}
+    if len(settled := set(answers.values())) == 1 and "met" not in settled:
+        return Verdict(settled.pop())
+    names = ("hyperandrogenism", "cycle history", "ovarian morphology" + " or AMH" * definition.admits_amh)
     needed = [
         name
-        for index, name in enumerate(_CRITERIA)
-        if any(answers.get((*o[:index], not o[index], *o[index + 1 :]), met) != met for o, met in answers.items())
+        for index, name in enumerate(names)
+        if any(answers.get((*o[:index], not o[index], *o[index + 1 :]), own) != own for o, own in answers.items())
     ]
-    rests_on_ovaries = any(met and not rule(option[0], option[1], False) for option, met in answers.items())
+    rests_on_ovaries = any(own == "met" and not definition.met_by(o[0], o[1], False) for o, own in answers.items())
     if rests_on_ovaries and history.years_since_menarche is None:
         needed.append("years since menarche")
-    if not history.other_causes_excluded:
+    if "met" in answers.values() and not history.other_causes_excluded:
         needed.append("exclusion of other causes")
-    return Verdict("undetermined" if needed else "met", tuple(needed))
+    if needed:
+        return Verdict("undetermined", tuple(needed))
+    typed = definition.has_phenotypes and not history.adolescent
+    return Verdict("met", (), tuple(sorted(_PHENOTYPES[a, b, c] for a, b, c in options)) if typed else ())

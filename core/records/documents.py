@@ -12,6 +12,7 @@ from ..histology.field import ApparentScale, Detections
 from ..imaging.scan import Box, Panes, Scale, Scan
 from ..ovary import edits as ovary
 from ..ovary.section import OvaryProposal, SectionProposal
+from ..ovary.sweep.proposal import SweepProposal
 from ..reports.tools import TOOLS
 from ..review import edits as common
 from ..review.decisions import Decision
@@ -28,7 +29,8 @@ Document = dict[str, Any]
 
 # Each edit and each proposal is stored with the name of its class.
 _PROPOSALS = {
-    kind.__name__: kind for kind in (SectionProposal, OvaryProposal, Detections, ApparentScale, LobeOutline, NoOutline)
+    kind.__name__: kind
+    for kind in (SectionProposal, OvaryProposal, SweepProposal, Detections, ApparentScale, LobeOutline, NoOutline)
 }
 _EDITS = {
     name: kind
@@ -93,6 +95,8 @@ def _require_whole(case: Study) -> None:
     for edit in (edit for decision in case.decisions for edit in decision.edits):
         if isinstance(edit, common.AddPicture | common.ChooseFrame) and (edit.picture, edit.frame) not in frames:
             raise Unreadable(f"picture {edit.picture} is missing")
+        if isinstance(edit, ovary.FollowClip) and not {(edit.picture, frame) for frame in edit.frames} <= frames:
+            raise Unreadable(f"a frame of picture {edit.picture} is missing")
         if isinstance(edit, ovary.MarkFollicle) and edit.seen_with not in case.proposals:
             raise Unreadable(f"what the models proposed for picture {edit.picture} is missing")
     for picture in case.pictures.values():

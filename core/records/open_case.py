@@ -8,6 +8,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
+from .. import progress
 from ..errors import EchoslideError
 from ..review.decisions import replay
 from ..review.study import Study
@@ -52,6 +53,7 @@ class OpenCase(Generic[AnyStudy]):
         self.failures: list[str] = []  # of long work, until they are dismissed
         self.closed = False  # discarded or erased: it takes no more changes, and is never written again
         self._tasks: list[Task] = []
+        self._task_share = 0.0  # that is done, of the task in hand
         self._written = case
         self._changing, self._writing = threading.Lock(), threading.Lock()
 
@@ -78,6 +80,7 @@ class OpenCase(Generic[AnyStudy]):
         """Long work, which holds up no other change. `prepare` reads what it needs, and gives the change to make."""
 
         def work() -> None:
+            progress.listener.set(lambda share: setattr(self, "_task_share", share))
             try:
                 change = prepare()
                 trial = change(self.case)  # runs the models, whose answers then make the real change quick
@@ -88,6 +91,7 @@ class OpenCase(Generic[AnyStudy]):
             except Exception as error:  # on this thread nobody else would ever see it
                 logging.getLogger(__name__).exception("Long work failed")
                 self.failures.append(f"{label}: an unexpected fault ({type(error).__name__}) stopped it.")
+            self._task_share = 0
 
         with self._changing:
             earlier = self._tasks if self.pending else []
@@ -99,7 +103,7 @@ class OpenCase(Generic[AnyStudy]):
 
     @property
     def share_done(self) -> float:
-        return 1 - len(self.pending) / len(self._tasks) if self._tasks else 1
+        return min(1 - (len(self.pending) - self._task_share) / len(self._tasks), 1) if self._tasks else 1
 
     def wait(self, seconds: float | None = None) -> None:
         wait([task.future for task in self.pending], seconds)

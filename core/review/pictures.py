@@ -73,6 +73,10 @@ class CasePicture:
         """The chosen frame and pane, with the file's own scale."""
         return self.original.stills[self.frame].pane(self.pane)
 
+    def in_frame(self, frame: int) -> Scan:
+        """Any frame that is kept, in the chosen pane."""
+        return self.original.stills[frame].passing(self.pane)
+
     @cached_property
     def scan(self) -> Scan:
         """The chosen frame and pane, with the scale that holds."""

@@ -153,8 +153,8 @@ class Study:
         return max(self.originals, default=0) + 1
 
     def _with_original(self, original: Original, *edits: Edit, by: str, opening: bool) -> Self:
-        """`original` holds the one frame that it opens on."""
-        (frame,) = original.stills
+        """It opens on the first of `original.stills`."""
+        frame = next(iter(original.stills))
         number = self.next_number
         case = replace(self, originals={**self.originals, number: original})
         return case.decided(AddPicture(number, frame), *edits, by=by, opening=opening)

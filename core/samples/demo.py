@@ -1,6 +1,7 @@
 """The samples that the pages offer. All are simulated, and go through the real models."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ..imaging.scan import Scale, Scan
 from . import neck, tissue
 from .clicks import simulated_clicks
 from .ovary import Scanner, simulate_ovary
+from .sweep import Solid
 
 ENROLLED = {f"Simulated person {letter}": 9000 + number for number, letter in enumerate("ABCD")}
 STRANGER = 9010
@@ -20,6 +22,14 @@ def _scan(name: str, pixels: np.ndarray, mm_per_px: float) -> Scan:
 
 def ovary_scan(name: str, follicles: int) -> Scan:
     return _scan(name, as_rgb(simulate_ovary(np.random.default_rng(7), follicles, Scanner(), 560).grey), 0.115)
+
+
+def sweep_scan(name: str, follicles: int, seed: int = 3, stops: tuple[float, ...] = (-1.15, 1.15)) -> Scan:
+    """A clip that goes from each of the depths `stops` to the next. The ovary's ends are at -1 and 1."""
+    solid = Solid(np.random.default_rng(seed), follicles, Scanner(), 384)
+    frames = [as_rgb(plane.grey) for plane in solid.swept(round(24 * np.abs(np.diff(stops)).sum()), stops)]
+    clip = _scan(name, frames[0], solid.mm_per_px)
+    return replace(clip, frame_count=len(frames), frames=lambda first: iter(frames[first:]))
 
 
 def field_scan(name: str, mitoses: int) -> Scan:
@@ -36,6 +46,7 @@ def neck_scan(name: str, person: int, visit: int) -> tuple[Scan, np.ndarray]:
 OVARIES: dict[str, Callable[[str], Scan]] = {
     "Simulated ovary, many follicles": lambda name: ovary_scan(name, 14),
     "Simulated ovary, few follicles": lambda name: ovary_scan(name, 4),
+    "Simulated sweep through an ovary": lambda name: sweep_scan(name, 23),
 }
 FIELDS: dict[str, Callable[[str], Scan]] = {
     "Simulated field, five mitoses": lambda name: field_scan(name, 5),

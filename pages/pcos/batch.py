@@ -6,8 +6,9 @@ import streamlit as st
 
 from ...core.errors import EchoslideError
 from ...core.ovary.case import Case
+from ...core.ovary.pattern import pattern
 from ...core.reports.batch import export_all
-from ..workbench import actions, exports
+from ..workbench import actions, exports, uploads
 from ..workbench.bench import Bench
 from ..workbench.notices import POLL_SECONDS
 from ..workbench.text import errors_shown
@@ -35,11 +36,30 @@ def show(bench: Bench[Case]) -> None:
         wish = actions.on_pick(_EXPORT, wishes.append)
         st.menu_button("Export all", list(_EXPORTS), key=_EXPORT, on_click=wish, help=exports.BURNT_IN)
         reading = any(row.opened.pending for row in rows)
+        _one_patient(rows)
         st.fragment(_progress, run_every=POLL_SECONDS if reading else None)(rows, reading)
         if wishes:
             with errors_shown(), st.spinner("Writing"):
                 _export(rows, _EXPORTS[wishes[-1]])
             wishes.clear()
+
+
+def _one_patient(rows: list[Bench[Case]]) -> None:
+    """Asked once, and only while no case has been worked on, so that joining them loses nothing."""
+    space, as_one = workspace(), uploads.starter("pcos", each_its_own=False)
+
+    def untouched() -> bool:
+        return bool(space.maybe_one_patient) and not any(row.opened.case.worked_on for row in rows)
+
+    def join() -> None:
+        if not untouched():
+            raise EchoslideError("One of these cases has been worked on, so they were not joined.")
+        as_one(space.maybe_one_patient)
+
+    if untouched():
+        st.markdown("Are these of one patient?")
+        st.button("Yes: one case", key="one-patient", on_click=actions.on_press(join))
+        st.button("No", key="many-patients", on_click=actions.on_press(setattr, space, "maybe_one_patient", ()))
 
 
 def _progress(rows: list[Bench[Case]], was_reading: bool) -> None:
@@ -87,12 +107,13 @@ def _row(row: Bench[Case]) -> dict[str, object]:
     section = case.sections[picture.number] if picture else None
     conclusion = case.conclusion()
     return {
-        "File": row.name,
+        "File": row.name + (f", and {len(case.pictures) - 1} more" if len(case.pictures) > 1 else ""),
         "Patient": case.patient.label,
         "Follicles": len(section.follicles) if section and section.found and not section.mass else None,
+        "Pattern": " / ".join(dict.fromkeys(pattern(own).kind.replace("_", " ") for own in case.sections.values())),
         "Morphology": conclusion.morphology.replace("_", " ") if picture else "",
         "PCONet": case.proposal(picture).pconet.score if picture else None,
         "Signed": "yes" if case.signature else "",
         "Saved": "yes" if opened.save_state() == "saved" else "",
-        "Why": "Being read." if opened.pending else " ".join(conclusion.reasons if picture else opened.failures),
+        "Why": "Being read." if opened.pending else " ".join(conclusion.sentences if picture else opened.failures),
     }

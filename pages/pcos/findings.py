@@ -1,101 +1,163 @@
-"""The count, the conclusion and the evidence for them."""
+"""What the section shows, the guideline's conclusion, and the evidence for them."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 
 import streamlit as st
 
 from ...core.ovary.case import Case
-from ...core.ovary.edits import ChooseGuideline
-from ...core.ovary.morphology import GUIDELINES
-from ...core.ovary.section import Section, SectionProposal
+from ...core.ovary.edits import OVARIES, AnswerHistory, ChooseGuideline
+from ...core.ovary.morphology import GUIDELINES, STEPS
+from ...core.ovary.pattern import pattern
+from ...core.ovary.section import Section
 from ...core.reports.report import counted
-from ...core.reports.tools.ovary import HEADLINES
+from ...core.reports.tools.ovary import HEADLINES, PATTERNS, pconet_text, size_text
+from ...core.review.edits import Edit
 from ...core.review.pictures import CasePicture
 from ..workbench import actions, inputs, scale
 from ..workbench.bench import Bench
 from ..workbench.text import plain
+from . import sweep
 
+TAP = "Tap"
 ACTIVATION = "pcos-activation"
 _TELL = {"polycystic": st.warning, "not_polycystic": st.success, "cannot_assess": st.info}
-_MOST_SIZE_ROWS = 6
+_ROUTES: dict[bool | None, str] = {False: "Transvaginal", True: "Transabdominal"}
+_SIZES_A_ROW = 8
 
 
 def show(bench: Bench[Case], picture: CasePicture) -> None:
     case, section = bench.case, bench.case.sections[picture.number]
-    st.header(_finding(section), anchor=False)
-    scale.describe(section.scan.scale, "mm")
+    seen = pattern(section)
+    st.header(_finding(section) or PATTERNS[seen.kind], anchor=False)
     if problem := case.outline_problem(picture):
         st.error(plain(problem), icon=":material/error:")
-    conclusion(case)
+    if section.found and not section.mass:
+        st.markdown(seen.reason)
+    if swept := case.sweeps.get(picture.number):
+        sweep.count(bench, swept)
+    conclusion(bench, picture)
     if section.found:
         _judgements(bench, picture, section)
-    titles = {edition: guideline.name for edition, guideline in GUIDELINES.items()}
-    inputs.choice(
-        bench,
-        "guideline",
-        "Guideline",
-        titles,
-        case.edition,
-        lambda edition: bench.decide(ChooseGuideline(edition)),
-        label_visibility="collapsed",
-    )
-    if section.follicles:
-        _sizes(section)
-    _second_opinion(section, case.proposal(picture))
+    _sizes(case, picture)
+    scale.describe(section.scan.scale, "mm")
+    scale.offer_ticks(bench, picture)
+    _second_opinion(case, picture)
 
 
-def conclusion(case: Case) -> None:
-    found = case.conclusion()
-    _TELL[found.morphology]("\n\n".join([f"**{HEADLINES[found.morphology]}**", *found.reasons]))
-
-
-def _finding(section: Section) -> str:
+def _finding(section: Section) -> str | None:
     if not section.found:
         return "No ovary found"
-    if section.mass:
-        return "This looks like a cyst or a mass"
-    return f"{counted(len(section.follicles), 'follicle')} in this section"
+    return "This looks like a cyst or a mass" if section.mass else None
+
+
+def conclusion(bench: Bench[Case], picture: CasePicture) -> None:
+    """With the one step that would settle it."""
+    case, found = bench.case, bench.case.conclusion()
+    lines = [f"Guideline: **{HEADLINES[found.morphology]}**", *found.reasons]
+    if found.step:
+        whose = f", {found.ovary.lower()}" if found.ovary and len(found.reasons) > 1 else ""
+        lines.append(f"**Next{whose}:** {STEPS[found.step]}")
+    _TELL[found.morphology]("\n\n".join(lines))
+    if found.step == "route":
+        route(bench)
+    elif found.step == "no mass":
+        (ovary,) = (ovary for ovary in OVARIES if case.title(ovary) == found.ovary)
+        _settling(bench, "No cyst or mass: use its volume", case.exclude_mass(ovary))
+    elif found.step == "scale":
+        _settling(bench, "All are 2 to 9 mm", case.confirm_sizes(picture))
+
+
+def _settling(bench: Bench[Case], label: str, edit: Edit) -> None:
+    """A button, unless pressing it would leave the conclusion as it is."""
+    before, after = (case.conclusion() for case in (bench.case, bench.case.decided(edit)))
+    if after.morphology != before.morphology or after.step == "other ovary":
+        key = f"{bench.id}-{label}-{before.ovary}-{bench.shown}"
+        st.button(label, key=key, on_click=actions.on_press(bench.decide_as_seen, edit), type="primary")
+
+
+def route(bench: Bench[Case]) -> None:
+    answered = bench.case.history.transabdominal
+    inputs.segments(
+        bench, "route", "Route", _ROUTES, answered, lambda yes: bench.decide(AnswerHistory("transabdominal", yes))
+    )
+
+
+def guideline(bench: Bench[Case]) -> None:
+    titles = {edition: rule.name for edition, rule in GUIDELINES.items()}
+    inputs.choice(
+        bench, "guideline", "Guideline", titles, bench.case.edition, lambda own: bench.decide(ChooseGuideline(own))
+    )
 
 
 def _judgements(bench: Bench[Case], picture: CasePicture, section: Section) -> None:
     case, name = bench.case, f"{bench.id}-{picture.number}"
     with st.container(horizontal=True, gap="xsmall"):
-        if not section.mass and section.follicles and section.antral_count is None:
-            confirm = actions.on_press(bench.decide_as_seen, case.confirm_sizes(picture))
-            st.button("All are 2 to 9 mm", key=f"{name}-sizes", on_click=confirm, type="primary")
         judge = actions.on_press(bench.decide_as_seen, *case.judge_mass(picture, not section.mass))
         label = "This is an ovary, with no mass" if section.mass else "This is a cyst or a mass"
         st.button(label, key=f"{name}-mass-{section.mass}", on_click=judge)
+        if case.ovary_of(picture) and not all(map(case.pictures_of, OVARIES)):
+            again = actions.on_press(_other_ovary_here, bench, picture.number)
+            st.button("Both ovaries are here", key=f"{name}-both", on_click=again)
     if section.sizes_confirmed and not section.scan.scale:
         st.caption("The marked follicles were confirmed to be 2 to 9 mm.")
 
 
-def _second_opinion(section: Section, proposal: SectionProposal) -> None:
-    scores = f"PCONet score **{proposal.pconet.score:.2f}**"
+def _other_ovary_here(bench: Bench[Case], number: int) -> None:
+    bench.require_at_rest()
+    if not all(map(bench.case.pictures_of, OVARIES)):  # no longer so at a second press
+        bench.change(lambda case: case.with_other_ovary_in(case.pictures[number], bench.user))
+        bench.show(bench.case.next_number - 1)
+        bench.tool = TAP
+
+
+def _second_opinion(case: Case, picture: CasePicture) -> None:
+    proposal, kind = case.proposal(picture), pattern(case.sections[picture.number]).kind
+    scores = f"PCONet: **{pconet_text(proposal.pconet.score)}**"
     if proposal.inception_score is not None:
-        scores += f", InceptionV3 **{proposal.inception_score:.2f}**"
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(scores, width="stretch")
-        st.toggle("Show where it looked", key=ACTIVATION)
-    caption = "An experimental second opinion, from 0 to 1. It never decides."
-    if section.disagrees_with(proposal.pconet.score):
-        caption = "This experimental opinion **disagrees with the count.** Look again."
+        scores += f". InceptionV3: **{pconet_text(proposal.inception_score)}**"
+    st.markdown(scores)
+    caption = "An experimental second opinion, from 0 (not polycystic) to 1 (polycystic). It never decides."
+    if kind != "unclear" and (kind == "polycystic") != (proposal.pconet.score > 0.5):
+        caption += " It **disagrees with the count**, so look again."
     st.caption(caption)
+    st.toggle("Show where it looked", key=ACTIVATION)
 
 
-def _sizes(section: Section) -> None:
-    """A histogram on its side, whose bars are the follicles themselves."""
-    sizes = [mm or follicle.diameter_px for follicle, mm in zip(section.follicles, section.sizes_mm, strict=True)]
-    unit = "mm" if section.scan.scale else "px"
-    step = int((max(sizes) - min(sizes)) // (_MOST_SIZE_ROWS - 1)) + 1
-    bars: dict[int, str] = defaultdict(str)
-    for number, (follicle, size, counts) in enumerate(zip(section.follicles, sizes, section.antral, strict=True), 1):
-        name = f"{number}+" if follicle.added else str(number)
-        bars[round(size / step)] += f'<span class="{"" if counts else "uncounted"}"><b>{name}:</b> {size:.1f}</span>'
-    rows = [f"<tr><th>{at * step} {unit}</th><td>{bars[at]}</td></tr>" for at in sorted(bars)]
-    notes = ["Each follicle's number and diameter."]
-    if not all(section.antral):
+def _sizes(case: Case, picture: CasePicture) -> None:
+    """A table, folded into bands so that it fits beside the picture."""
+    section, swept = case.sections[picture.number], case.sweeps.get(picture.number)
+    if swept:
+        listed = [(each.number, each.widest, swept.counts(each), each.widest_frame + 1) for each in swept.follicles]
+    else:
+        listed = [(*each, 0) for each in zip(section.numbers, section.follicles, section.antral, strict=True)]
+    if not listed or section.mass:
+        return
+    rows = {
+        "No.": [f"{number}{'+' * follicle.added}" for number, follicle, *_ in listed],
+        "mm" if section.scan.scale else "px": [
+            _cell(size_text(follicle, picture) if follicle.measured else "?", counts)
+            for _, follicle, counts, _ in listed
+        ],
+    }
+    if swept:
+        rows["Frame"] = [str(frame) for *_, frame in listed]
+    notes = [f"{counted(len(listed), 'follicle')} marked{', each at its widest' if swept else ''}."]
+    if not all(counts or not follicle.measured for _, follicle, counts, _ in listed):
         notes.append("Dashed: not 2 to 9 mm.")
-    if any(follicle.added for follicle in section.follicles):
+    if any(follicle.added for _, follicle, *_ in listed):
         notes.append("+: added by a click.")
-    st.html(f'<table class="sizes"><caption>{" ".join(notes)}</caption>{"".join(rows)}</table>')
+    if not all(follicle.measured for _, follicle, *_ in listed):
+        notes.append("?: not sized yet.")
+    bands = [
+        f"<tbody>{''.join(_row(title, cells[first : first + _SIZES_A_ROW]) for title, cells in rows.items())}</tbody>"
+        for first in range(0, len(listed), _SIZES_A_ROW)
+    ]
+    st.html(f'<table class="sizes"><caption>{" ".join(notes)}</caption>{"".join(bands)}</table>')
+
+
+def _cell(size: str, counts: bool) -> str:
+    return size if counts else f'<span class="uncounted">{size}</span>'
+
+
+def _row(title: str, cells: Sequence[str]) -> str:
+    return f'<tr><th scope="row">{title}</th>{"".join(f"<td>{cell}</td>" for cell in cells)}</tr>'

@@ -1,14 +1,15 @@
 """Whole-ovary measurements, the clinical history, and the syndrome."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import streamlit as st
 
 from ...core.ovary.case import OVARIES, Case
 from ...core.ovary.edits import AnswerHistory, SetDiameter, SetWholeCount, SetYearsSinceMenarche
-from ...core.ovary.morphology import HISTORY_LABELS
-from ...core.reports.tools.ovary import verdicts, volume_text
+from ...core.ovary.morphology import CLINICAL_LABELS, SCAN_LABELS
+from ...core.ovary.syndrome import IRREGULAR_CYCLES
+from ...core.reports.tools.ovary import morphologies, verdicts, volume_text
 from ...core.review.edits import Edit
 from ...core.review.pictures import CasePicture
 from ..workbench import inputs
@@ -19,36 +20,50 @@ _ANSWERS = {None: "Unknown", True: "Yes", False: "No"}
 _COUNT_LIMITS, _DIAMETER_LIMITS_MM, _YEARS_LIMITS = (0, 300), (1, 300), (0, 80)
 
 
-def whole_ovary(bench: Bench[Case], _picture: CasePicture) -> None:
+def whole_ovary(bench: Bench[Case], picture: CasePicture) -> None:
+    findings.conclusion(bench, picture)
     for ovary in OVARIES:
         _measurements(bench, ovary)
-    findings.conclusion(bench.case)
+    _answers(bench, SCAN_LABELS)
+    findings.guideline(bench)
+    _lines(morphologies(bench.case))
 
 
 def _measurements(bench: Bench[Case], ovary: str) -> None:
-    case, set_count = bench.case, _deciding(bench, SetWholeCount, ovary)
-    label = f"{ovary}: follicles of 2 to 9 mm"
-    inputs.number(bench, label, label, case.whole_count(ovary), _COUNT_LIMITS, set_count, whole=True)
+    case, set_count, examined = bench.case, _deciding(bench, SetWholeCount, ovary), bench.case.ovaries[ovary]
+    label = f"{case.title(ovary)}: follicles of 2 to 9 mm"
+    inputs.number(bench, f"{ovary}-count", label, case.whole_count(ovary), _COUNT_LIMITS, set_count, whole=True)
     with st.container(horizontal=True, gap="xsmall", wrap=False):
-        for name, mm in case.typed_diameters_mm(ovary).items():
+        for name, mm in examined.typed_mm.items():
             set_diameter = _deciding(bench, SetDiameter, ovary, name)
             inputs.number(bench, f"{ovary}-{name}", f"{name.capitalize()}, mm", mm, _DIAMETER_LIMITS_MM, set_diameter)
     volume = volume_text(case, ovary)
-    typed = [mm for mm in case.typed_diameters_mm(ovary).values() if mm]
-    note = f"Volume {volume}." if volume else "For a volume, type three diameters or add a second plane."
-    st.caption(f"{note} **Typed diameters are used only once all three are there.**" if 0 < len(typed) < 3 else note)
+    notes = [f"Volume {volume}." if volume else "For a volume, type three diameters or add a second plane."]
+    if 0 < sum(bool(mm) for mm in examined.typed_mm.values()) < len(examined.typed_mm):
+        notes.append("**Typed diameters are used only once all three are there.**")
+    if examined.swept_count is not None:
+        notes.append(f"The sweep gives {examined.swept_count}, unless a count is typed.")
+    st.caption(" ".join(notes))
 
 
 def syndrome(bench: Bench[Case], _picture: CasePicture) -> None:
-    history = bench.case.history
+    years, set_years = bench.case.history.years_since_menarche, _deciding(bench, SetYearsSinceMenarche)
+    inputs.number(bench, "years", "Years since menarche", years, _YEARS_LIMITS, set_years)
+    _answers(bench, CLINICAL_LABELS)
+    st.caption("The syndrome (PCOS, also called PMOS), each by its own thresholds")
+    _lines(verdicts(bench.case))
+    st.caption(IRREGULAR_CYCLES)
+
+
+def _answers(bench: Bench[Case], labels: Mapping[str, str]) -> None:
     with st.container(key="answers", gap="xxsmall"):
-        for name, label in HISTORY_LABELS.items():
-            inputs.segments(bench, name, label, _ANSWERS, getattr(history, name), _deciding(bench, AnswerHistory, name))
-    set_years = _deciding(bench, SetYearsSinceMenarche)
-    inputs.number(bench, "years", "Years since menarche", history.years_since_menarche, _YEARS_LIMITS, set_years)
-    lines = [f"**{name}:** {text}" for name, text in verdicts(bench.case).items()]
-    st.caption("The syndrome (PCOS, also called PMOS)")
-    st.markdown("  \n".join(f":small[{line}]" for line in lines))
+        for name, label in labels.items():
+            answer = getattr(bench.case.history, name)
+            inputs.segments(bench, name, label, _ANSWERS, answer, _deciding(bench, AnswerHistory, name))
+
+
+def _lines(texts: Mapping[str, str]) -> None:
+    st.markdown("  \n".join(f":small[**{name}:** {text}]" for name, text in texts.items()))
 
 
 def _deciding(bench: Bench[Case], kind: Callable[..., Edit], *first: object) -> Callable[[Any], None]:

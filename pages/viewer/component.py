@@ -42,7 +42,7 @@ class Handle:
 
 @dataclass(frozen=True)
 class Event:
-    kind: Literal["add", "move", "delete", "pick", "key", "tool", "undo", "redo"]
+    kind: Literal["add", "move", "delete", "pick", "key", "tool", "frame", "undo", "redo"]
     on: str  # what was on screen, as `Controls` named it
     tool: str
     x: float = 0
@@ -52,6 +52,8 @@ class Event:
     handle: Sequence[float] = ()  # where that handle was
     shift: bool = False
     key: str = ""
+    frame: int = -1  # of a film
+    mode: str = ""  # of clicking on it
 
     @property
     def point(self) -> np.ndarray:
@@ -70,6 +72,7 @@ class Scene:
     settling: Sequence[np.ndarray] = ()  # played before the first shape
     wash: np.ndarray | None = None  # RGBA
     gallery: dict[str, Any] | None = None
+    film: dict[str, Any] | None = None  # played in place of the scan and the shapes
     dots: np.ndarray | None = None
 
 
@@ -118,6 +121,7 @@ def viewer(
         "settling": [stage[::2].round(1).tolist() for stage in scene.settling],
         "wash": None if scene.wash is None else pictures.address(scene.wash),
         "gallery": scene.gallery,
+        "film": scene.film,
         "on": controls.on,
         "tools": list(controls.tools.items()),
         "tool": controls.tool,

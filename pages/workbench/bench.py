@@ -42,6 +42,8 @@ class Bench(Generic[AnyStudy]):
     ruler: tuple[Seed, ...] = ()
     corner: Point | None = None  # the first of a box over text
     figure: tuple[int, Point] | None = None  # under review: its picture and its centre
+    picked: tuple[int, Point] | None = None  # a follicle to be sized or joined: its frame and a point in it
+    offered: tuple[object, Any] = (None, None)  # what was last asked of the picture, and the outlines that it gave
     jumps: int = 0  # how often the view has been sent to that figure
     show_next_added: bool = False
     progress_shown: bool = False
@@ -74,7 +76,7 @@ class Bench(Generic[AnyStudy]):
         return self.case.pictures.get(self.shown) or next(iter(self.case.pictures.values()), None)
 
     def show(self, number: int) -> None:
-        self.shown, self.ruler, self.corner, self.figure = number, (), None, None
+        self.shown, self.ruler, self.corner, self.figure, self.picked = number, (), None, None, None
 
     @property
     def user(self) -> str:

@@ -87,7 +87,7 @@ def segments(
     value: _Value,
     action: Callable[[_Value], object],
 ) -> None:
-    """The same, as buttons side by side."""
+    """The same, as buttons side by side. A value that has no title leaves none pressed."""
     binding = _bound_by_title(bench, name, titles, value, action)
     st.segmented_control(label, list(titles.values()), default=binding.pop("value"), required=True, **binding)
 
@@ -96,4 +96,4 @@ def _bound_by_title(
     bench: Bench[Any], name: str, titles: Mapping[_Value, str], value: _Value, action: Callable[[_Value], object]
 ) -> dict[str, Any]:
     values = {title: each for each, title in titles.items()}
-    return bound(bench, name, titles[value], lambda title: action(values[title]))
+    return bound(bench, name, titles.get(value), lambda title: action(values[title]))

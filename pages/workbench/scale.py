@@ -1,20 +1,25 @@
 """Shows a scan's scale and where it came from, and takes a new one."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import streamlit as st
 
 from ...core.contour.fit import Seed
 from ...core.errors import EchoslideError
+from ...core.imaging import geometry
 from ...core.imaging.geometry.shapes import Shape
+from ...core.imaging.modality import is_stained
 from ...core.imaging.scan import Scale
+from ...core.imaging.ticks import Ticks, depth_ticks
 from ...core.reports.report import scale_text
+from ...core.review.pictures import CasePicture
 from ...core.review.typed import parse_number
 from ..viewer import seeds
 from ..viewer.component import Event
-from . import inputs
+from . import actions, inputs
+from .bench import Bench
 from .text import plain
 
 Unit = Literal["mm", "µm"]
@@ -24,6 +29,7 @@ TOOL = "Scale"
 HINT = "Click both ends of something of known length: the ruler, a scale bar or a pair of calipers."
 _MM = {"mm": 1, "µm": 0.001}
 _PLAUSIBLE_PER_PX = {"mm": (0.005, 2), "µm": (0.01, 100)}
+_TICK_SPACINGS_MM = (2, 2.5, 5, 10, 20)
 _LONGEST_DISTANCE = 100_000
 
 
@@ -32,8 +38,40 @@ def ruled(ruler: Ruler, event: Event) -> Ruler:
     return seeds.edited(() if event.kind == "add" and len(ruler) == 2 else ruler, event)
 
 
-def shapes(ruler: Ruler) -> list[Shape]:
-    return [Shape(np.array([end.at for end in ruler]), "ruler")] if len(ruler) == 2 else []
+def shapes(ruler: Ruler, picture: CasePicture) -> list[Shape]:
+    """The ruler or, before one is begun, the screen's depth ticks."""
+    if ruler:
+        return [Shape(np.array([end.at for end in ruler]), "ruler")] if len(ruler) == 2 else []
+    if (ticks := _ticks(picture)) is None:
+        return []
+    first = int(np.diff(ticks.points[:, 1]).argmin())
+    rings = [
+        Shape(geometry.ellipse(point, np.full(2, ticks.spacing_px / 6), count=12), "window") for point in ticks.points
+    ]
+    return [*rings, Shape(ticks.points[first : first + 2], "ruler", "One step")]
+
+
+def _ticks(picture: CasePicture) -> Ticks | None:
+    return None if is_stained(picture.still.pixels) else depth_ticks(picture.still.pixels)
+
+
+def offer_ticks(bench: Bench[Any], picture: CasePicture) -> None:
+    if picture.scan.scale is None and bench.tool != TOOL and _ticks(picture):
+        to_scale = actions.on_press(setattr, bench, "tool", TOOL)
+        st.button("Take the scale from its depth ticks", key=f"{bench.id}-ticks", on_click=to_scale)
+
+
+def ask_tick_spacing(bench: Bench[Any], picture: CasePicture, take: Callable[[Scale], None]) -> None:
+    """Nothing is chosen for her, since scanners use each of the spacings."""
+    if (ticks := _ticks(picture)) is None:
+        return
+    st.markdown("Depth ticks were found, and are ringed. How long is **one step**?")
+    with st.container(horizontal=True, gap="xsmall"):
+        for mm in _TICK_SPACINGS_MM:
+            given = Scale.square(mm / ticks.spacing_px, f"depth ticks {mm:g} mm apart")
+            deep = f"The picture is then {picture.still.height * given.mm_per_px[1] / 10:.1f} cm from top to bottom."
+            key = f"{bench.id}-{picture.number}-ticks-{mm}"
+            st.button(f"{mm:g} mm", key=key, on_click=actions.on_press(take, given), help=deep)
 
 
 def describe(scale: Scale | None, unit: Unit) -> None:

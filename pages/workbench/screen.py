@@ -78,8 +78,10 @@ def show(screen: ToolScreen) -> None:
     tools = _tools(screen, bench, picture)
     tool = bench.tool if bench.tool in tools else next(iter(tools))
     with middle:
-        _viewer(screen, bench, picture, tools, tool)
-        filmstrip.frame(bench, picture)
+        scene = screen.scene(bench, picture, tool)
+        _viewer(screen, bench, picture, scene, tools, tool)
+        if not scene.film:
+            filmstrip.frame(bench, picture)
     with right:
         with st.container():
             notices.show(bench, state, busy)
@@ -107,6 +109,8 @@ def ultrasound_scale_inputs(bench: Bench[Any], picture: CasePicture) -> None:
         bench.decide_typed(picture.set_scale(given))
         bench.ruler, bench.tool = (), None
 
+    if not bench.ruler:
+        scale.ask_tick_spacing(bench, picture, take)
     scale_inputs(bench, picture, "mm", take)
 
 
@@ -140,10 +144,13 @@ def _place(bench: Bench[Any], picture: CasePicture) -> str:
     return f"{bench.id} {picture.number} {picture.frame} {picture.pane}"
 
 
-def _viewer(screen: ToolScreen, bench: Bench[Any], picture: CasePicture, tools: dict[str, str], tool: str) -> None:
-    scene = screen.scene(bench, picture, tool)
+def _viewer(
+    screen: ToolScreen, bench: Bench[Any], picture: CasePicture, scene: Scene, tools: dict[str, str], tool: str
+) -> None:
     if tool == scale.TOOL:
-        scene = replace(scene, shapes=[*scene.shapes, *scale.shapes(bench.ruler)], handles=seeds.handles(bench.ruler))
+        scene = replace(
+            scene, shapes=[*scene.shapes, *scale.shapes(bench.ruler, picture)], handles=seeds.handles(bench.ruler)
+        )
     elif tool == redaction.TOOL:
         scene = replace(scene, handles=redaction.handles(bench, picture))
     scene = replace(scene, shapes=[*scene.shapes, *redaction.shapes(picture)])
@@ -153,7 +160,7 @@ def _viewer(screen: ToolScreen, bench: Bench[Any], picture: CasePicture, tools: 
         tool=tool,
         can_undo=bench.case.can_undo,
         can_redo=bench.case.can_redo(bench.user),
-        room_below_px=_FRAME_SLIDER_PX if len(picture.original.frames_at_hand) > 1 else 0,
+        room_below_px=_FRAME_SLIDER_PX if len(picture.original.frames_at_hand) > 1 and not scene.film else 0,
     )
     apply = functools.partial(_apply, screen, bench)
     component.viewer(screen.tool, picture.still, picture.scan.scale, scene, controls, apply)
@@ -166,7 +173,7 @@ def _apply(screen: ToolScreen, bench: Bench[Any], event: Event) -> None:
         for edit in bench.undo() if event.kind == "undo" else bench.redo():
             screen.point_at(bench, edit)
     elif same_case and event.kind == "tool":
-        bench.tool, bench.ruler, bench.corner = event.tool, (), None
+        bench.tool, bench.ruler, bench.corner, bench.picked = event.tool, (), None, None
     elif not (picture and same_case and (event.kind in ("key", "pick") or event.on == _place(bench, picture))):
         raise EchoslideError("The picture changed just as you clicked, so that click was not used.")
     elif event.kind in ("key", "pick") or event.tool not in (scale.TOOL, redaction.TOOL):

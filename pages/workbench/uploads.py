@@ -11,7 +11,7 @@ import streamlit as st
 
 from ...core.errors import EchoslideError
 from ...core.imaging.io import limits
-from ...core.imaging.io.sources import Source, from_paths, from_upload
+from ...core.imaging.io.sources import Source, by_study, from_paths, from_upload
 from ...core.imaging.scan import Scan
 from ...core.records.intake import add_scans
 from ...core.records.open_case import OpenCase
@@ -29,18 +29,21 @@ from .workspace import workspace
 
 Samples = Mapping[str, Callable[[str], Scan]]
 _DEMO_FILES = 10
+_MOST_OF_ONE_PATIENT = 12
 
 
 def starter(tool: ToolName, each_its_own: bool) -> Callable[[Sequence[Source]], None]:
-    """An action that opens new cases: one of all the sources, or one of each.
+    """An action that opens new cases: one of all the sources, or one of each DICOM study and other file.
 
     They are on screen before anything has been read, so that what is typed meanwhile goes to them.
     """
     space, store, owner = workspace(), records.store(), user()
 
     def start(sources: Sequence[Source]) -> None:
-        groups = [[source] for source in sources] if each_its_own else [list(sources)]
+        groups = by_study(sources) if each_its_own else [list(sources)]
         benches = space.open(tool, [OpenCase(store, owner, TOOLS[tool].case()) for _ in groups])
+        if 1 < len(groups) <= _MOST_OF_ONE_PATIENT and not any(source.study for source in sources):
+            space.maybe_one_patient = sources
         for bench, group in zip(benches, groups, strict=True):
             bench.name = group[0].name
             add_scans(bench.opened, bench.worker, group, bench.doubts, opening=True)

@@ -10,6 +10,7 @@ from weakref import WeakSet
 import streamlit as st
 
 from ...core.errors import EchoslideError
+from ...core.imaging.io.sources import Source
 from ...core.records.open_case import OpenCase, catch_up
 from ...core.review.study import ToolName
 from ..server.visitors import holdings
@@ -26,6 +27,7 @@ class Workspace:
     related: WeakSet["Workspace"] = field(default_factory=WeakSet)  # the tabs that may show the same cases
     benches: dict[ToolName, list[Bench[Any]]] = field(default_factory=dict)  # several are a batch
     places: dict[ToolName, int] = field(default_factory=dict)  # which of a batch is on screen
+    maybe_one_patient: Sequence[Source] = ()  # the files of a batch, until she has said whether they are
     slide: "OpenSlide | None" = None
     tour_stop: int | None = None
 
@@ -63,6 +65,8 @@ class Workspace:
                 )
         worker = ThreadPoolExecutor(1, "reading")  # of their own, so that they do not wait for those that are left
         self.benches[tool], self.places[tool] = [Bench(opened, worker) for opened in cases], 0
+        if tool == "pcos":
+            self.maybe_one_patient = ()
         still_shown = {bench.opened for tab in list(self.related) for bench in tab.benches.get(tool, [])}
         for bench in leaving:
             if not bench.opened.case.worked_on and bench.opened not in still_shown:

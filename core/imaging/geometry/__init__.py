@@ -129,6 +129,17 @@ def rotate(points: np.ndarray, angle: float) -> np.ndarray:
     return points @ np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
 
 
+def hull(points: np.ndarray) -> np.ndarray:
+    return cv2.convexHull(points.astype(np.float32))[:, 0].astype(float)
+
+
+def hull_dice(first: np.ndarray, second: np.ndarray) -> float:
+    """Dice of two outlines' convex hulls, which needs no picture to draw them on."""
+    one, other = hull(first).astype(np.float32), hull(second).astype(np.float32)
+    shared, _ = cv2.intersectConvexConvex(one, other)
+    return 2 * shared / max(area(one) + area(other), 1e-9)
+
+
 def outline_dice(first: np.ndarray, second: np.ndarray, shape: tuple[int, ...]) -> float:
     return dice(fill(first, shape), fill(second, shape))
 

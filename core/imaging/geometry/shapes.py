@@ -19,6 +19,7 @@ Style = Literal[
     "spot",
     "window",
     "ruler",
+    "caliper",
     "hidden",
 ]
 
@@ -46,8 +47,10 @@ PENS: dict[Style, Pen] = {
     "spot": Pen("#ffffff", 3),
     "window": Pen("#4dd8ff", 1.2),
     "ruler": Pen("#ff9ff3", 2),
+    "caliper": Pen("#ff9ff3", 1.2, (4, 3)),
     "hidden": Pen("#ff9ff3", 1, filled=True),
 }
+_COLOURS = ("#4dd8ff", "#8ce99a", "#ffa8a8", "#b197fc", "#ffc078", "#63e6be", "#f783ac", "#d8f5a2", "#91a7ff")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,7 @@ class Shape:
     points: np.ndarray
     style: Style
     label: str = ""
+    colour: str = ""  # in place of its pen's
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +69,11 @@ class Finding:
     outline: np.ndarray
     values: dict[str, float] = field(default_factory=dict)
     decided_by: Literal["model", "person"] = "model"
+
+
+def colour_of(number: int) -> str:
+    """For one of many things that are told apart. Its number is always shown too."""
+    return _COLOURS[number % len(_COLOURS)]
 
 
 def box(low: np.ndarray, high: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pydicom
@@ -53,6 +53,15 @@ def read_header(content: bytes) -> pydicom.Dataset:
     return pydicom.dcmread(io.BytesIO(content), stop_before_pixels=True)
 
 
+def study_of(file: IO[bytes]) -> tuple[str, str] | None:
+    """The study's UID and the patient's id, read without the pixels. None for any other kind of file."""
+    try:
+        header = pydicom.dcmread(file, stop_before_pixels=True, specific_tags=["StudyInstanceUID", "PatientID"])
+        return (str(header.StudyInstanceUID), str(header.get("PatientID", ""))) if header.StudyInstanceUID else None
+    except Exception:  # reading it in full will report the cause
+        return None
+
+
 def is_other_object(head: bytes) -> bool:
     """From a file's first bytes: is it an index, a report or some other known object that holds no image?"""
     try:
@@ -82,6 +91,8 @@ def read_dicom(name: str, content: bytes) -> Scan:
         label: str(_first(dataset.get(keyword))) for keyword, label in _SETTINGS.items() if dataset.get(keyword)
     }
     header = {keyword: str(dataset.get(keyword) or "") for keyword in IDENTIFIERS + _REFERENCES}
+    if side := dataset.get("ImageLaterality") or dataset.get("Laterality"):
+        header["ImageLaterality"] = str(side)
     regions = _regions(dataset)
     return Scan(
         name,

@@ -3,9 +3,10 @@
 import functools
 import io
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
+from typing import IO
 
 from ...errors import EchoslideError
 from ..read import read_bytes, read_file
@@ -21,6 +22,26 @@ class Source:
     name: str
     read: Callable[[], Scan]
     path: Path | None = None
+    study: tuple[str, str] | None = (
+        None  # of a DICOM file that was uploaded or zipped: its study's UID and its patient's id
+    )
+
+
+def by_study(sources: Sequence[Source]) -> list[list[Source]]:
+    """The files of one DICOM study together, and any other by itself, in the order of the first of each."""
+    groups: dict[object, list[Source]] = {}
+    for place, source in enumerate(sources):
+        groups.setdefault(source.study or place, []).append(source)
+    return list(groups.values())
+
+
+def _study(file: IO[bytes]) -> tuple[str, str] | None:
+    if file.read(132)[128:] != b"DICM":
+        return None
+    from .dicom import study_of
+
+    file.seek(0)
+    return study_of(file)
 
 
 def from_paths(paths: Iterable[str]) -> Iterator[Source]:
@@ -40,7 +61,7 @@ def from_paths(paths: Iterable[str]) -> Iterator[Source]:
 def from_upload(name: str, content: bytes) -> list[Source]:
     if content.startswith(b"PK\3\4"):
         return _archive(name, io.BytesIO(content))
-    return [Source(name, functools.partial(read_bytes, name, content))]
+    return [Source(name, functools.partial(read_bytes, name, content), study=_study(io.BytesIO(content)))]
 
 
 def _head(path: Path) -> bytes:
@@ -81,11 +102,12 @@ def _archive(name: str, file: Path | io.BytesIO) -> list[Source]:
             if any(member.flag_bits & 1 for member in members):
                 raise EchoslideError("The ZIP has a password. Unpack it first.")
             images = [m for m in members if _may_be_image(PurePath(m.filename), archive.open(m).read(_HEAD))]
+            studies = {member: _study(archive.open(member)) for member in images}
     except EchoslideError as error:
         return [_refused(name, str(error))]
     except Exception:
         return [_refused(name, "The ZIP is damaged or cut short. Export or copy it again.")]
-    sources = [Source(f"{name}/{member.filename}", functools.partial(read, member)) for member in images]
+    sources = [Source(f"{name}/{m.filename}", functools.partial(read, m), study=studies[m]) for m in images]
     return sources or [_refused(name, "The ZIP holds no image.")]
 
 

@@ -21,7 +21,7 @@ def open_document(stored: Document, listing: Document, pixels: Mapping[str, np.n
     """The case in a document of any format. `listing` is its own, already brought up to date."""
     if "version" in stored:
         return from_document(stored, pixels)
-    opened = from_document(case.document(stored, listing), pixels)
+    opened = recorded.with_its_conclusion(from_document(case.document(stored, listing), pixels), listing)
     recorded.require_same_figures(opened, listing["summary"])
     if (reviewer := stored["chart"]["reviewed_by"]) is None:
         return opened

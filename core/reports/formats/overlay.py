@@ -33,13 +33,15 @@ def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
 def _draw(pixels: np.ndarray, shape: Shape, points: np.ndarray, weight: float) -> None:
     pen = PENS[shape.style]
     closed = np.concatenate([points, points[:1]])[None]
-    width, colour = max(round(pen.width * weight), 1), ImageColor.getrgb(pen.colour)
+    width, colour = max(round(pen.width * weight), 1), ImageColor.getrgb(shape.colour or pen.colour)
     _stroke(pixels, closed, (0, 0, 0), width + 1)
     _stroke(pixels, _dashes(points, 1.5 * weight * sum(pen.dash)) if pen.dash else closed, colour, width)
     if shape.label:
         font, font_scale = cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight
         (wide, tall), _ = cv2.getTextSize(shape.label, font, font_scale, 1)
         x, y = points.mean(axis=0) + (-wide / 2, tall / 2) if pen.centred else points.min(axis=0) + tall * 1.5
+        if len(points) == 2:  # a line's label lies by its end
+            x, y = points[points[:, 0].argmax()] + (tall / 2, tall / 2)
         cv2.putText(pixels, shape.label, (int(x), int(y)), font, font_scale, colour, 1, cv2.LINE_AA)
 
 

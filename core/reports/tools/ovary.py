@@ -1,10 +1,17 @@
 """A PCOS case as a report."""
 
-from ...imaging.geometry.shapes import Shape
+import numpy as np
+
+from ...contour import calipers
+from ...imaging.geometry.shapes import Shape, colour_of
 from ...ovary.case import OVARIES, Case
-from ...ovary.morphology import GUIDELINES, HISTORY_LABELS
+from ...ovary.edits import FURTHER, SECOND_PLANE
+from ...ovary.follicles import Follicle
+from ...ovary.morphology import ANTRAL_MM, DOMINANT_OVER_MM, GUIDELINES, HISTORY_LABELS, VOLUME_ML, printed
+from ...ovary.pattern import pattern
 from ...ovary.section import Section
-from ...ovary.syndrome import syndrome
+from ...ovary.sweep.review import Sweep
+from ...ovary.syndrome import Verdict, syndrome
 from ...review.pictures import CasePicture
 from ..report import Report, Summary, View, counted, scale_text
 
@@ -13,87 +20,167 @@ HEADLINES = {
     "not_polycystic": "Morphology is not polycystic",
     "cannot_assess": "Cannot assess",
 }
-_LEGEND = "Solid outlines: the ovary and its numbered follicles. Dashed: a mass, or a follicle outside 2 to 9 mm."
+PATTERNS = {"polycystic": "Polycystic pattern", "not_seen": "No polycystic pattern seen", "unclear": "Pattern unclear"}
+_STATUSES = {"met": "criteria met", "not_met": "criteria not met", "at_risk": "at risk: follow up"}
+_LEANS_FROM = 0.15  # to either side of a half
+_LEGEND = (
+    "Solid outlines: the ovary and its numbered follicles. Dashed: a mass, or a follicle outside 2 to 9 mm or of no "
+    "known size."
+)
 _LIMITS = (
     "An image can show morphology, never the syndrome.",
-    "The follicle finder learned from simulated follicles, and has not been validated against clinicians' counts.",
+    "The follicle finder has not been validated against clinicians' counts.",
     "The PCONet score is an experimental second opinion. It plays no part in the conclusion.",
 )
+_SWEEP_LIMIT = "The count from a sweep has been measured on simulated sweeps only."
 
 
-def shapes(section: Section) -> list[Shape]:
+def shapes(case: Case, picture: CasePicture) -> list[Shape]:
+    section = case.sections[picture.number]
     drawn = [] if section.outline is None else [Shape(section.outline, "mass" if section.mass else "outline")]
-    for number, (follicle, counts) in enumerate(zip(section.follicles, section.antral, strict=True), 1):
-        drawn.append(Shape(follicle.outline, "follicle" if counts else "uncounted", str(number)))
+    if sweep := case.sweeps.get(picture.number):
+        return drawn + swept_shapes(sweep).get(picture.frame, [])
+    for number, follicle, counts in zip(section.numbers, section.follicles, section.antral, strict=True):
+        drawn.append(_follicle_shape(follicle, number, counts))
     return drawn
 
 
+def _follicle_shape(follicle: Follicle, number: int, counts: bool) -> Shape:
+    label = f"{number}" if follicle.measured else f"{number}?"
+    return Shape(follicle.outline, "follicle" if counts and follicle.measured else "uncounted", label)
+
+
+def swept_shapes(sweep: Sweep) -> dict[int, list[Shape]]:
+    """The follicles, by frame. Each has one number and one colour throughout."""
+    drawn: dict[int, list[Shape]] = {}
+    for follicle in sweep.follicles:
+        own = _follicle_shape(follicle.widest, follicle.number, sweep.counts(follicle))
+        for frame, outline in follicle.sections.items():
+            drawn.setdefault(frame, []).append(Shape(outline, own.style, own.label, colour_of(follicle.number)))
+    return drawn
+
+
+def used_calipers(case: Case, picture: CasePicture) -> list[int]:
+    """Which of the two across the ovary are shown. A second plane adds only one diameter."""
+    ovary = case.ovary_of(picture)
+    third = case.ovaries[ovary].third_caliper if ovary and case.plane_of(picture) == SECOND_PLANE else None
+    return [] if case.sections[picture.number].calipers is None else [0, 1] if third is None else [third]
+
+
+def caliper_shapes(ends: np.ndarray, picture: CasePicture, which: list[int]) -> list[Shape]:
+    scale = picture.scan.scale
+    lengths = calipers.lengths(ends, scale)
+    return [Shape(ends[index], "caliper", f"{lengths[index]:.1f} {'mm' if scale else 'px'}") for index in which]
+
+
+def size_text(follicle: Follicle, picture: CasePicture) -> str:
+    """Without its unit, which is mm where there is a scale."""
+    if not follicle.measured:
+        return "not sized"
+    size = follicle.diameter_mm(picture.scan.scale)
+    return f"{follicle.diameter_px:.0f}" if size is None else printed(size, *ANTRAL_MM, DOMINANT_OVER_MM)
+
+
+def pconet_text(score: float) -> str:
+    leaning = "polycystic" if score > 0.5 else "not polycystic"
+    return f"{score:.2f}, " + (f"leans {leaning}" if abs(score - 0.5) >= _LEANS_FROM else "undecided")
+
+
+def sweep_text(sweep: Sweep) -> str:
+    count = counted(sweep.count, "follicle") + (" of 2 to 9 mm" if sweep.scale else "")
+    return f"{count} in the whole ovary" if sweep.proposal.whole else f"At least {count}"
+
+
+def morphologies(case: Case) -> dict[str, str]:
+    """Each guideline's answer, by its own thresholds."""
+    return {rule.name: case.conclusion(edition).morphology.replace("_", " ") for edition, rule in GUIDELINES.items()}
+
+
 def verdicts(case: Case) -> dict[str, str]:
-    result = syndrome(case.history, case.conclusion().morphology)
-    lines = {}
-    for name, verdict in result.verdicts.items():
-        if verdict.status == "undetermined":
-            lines[name] = f"still needs {', '.join(verdict.needed)}"
-        else:
-            lines[name] = "criteria met" if verdict.status == "met" else "criteria not met"
-    if result.phenotypes:
-        lines["Phenotype"] = " or ".join(result.phenotypes)
-    return lines
+    found = syndrome(case.history, {edition: case.conclusion(edition).morphology for edition in GUIDELINES})
+    return {name: _verdict_text(verdict) for name, verdict in found.items()}
+
+
+def _verdict_text(verdict: Verdict) -> str:
+    if verdict.status == "undetermined":
+        return f"still needs {', '.join(verdict.needed)}"
+    return _STATUSES[verdict.status] + (f", phenotype {' or '.join(verdict.phenotypes)}" if verdict.phenotypes else "")
 
 
 def volume_text(case: Case, ovary: str) -> str | None:
-    found, sides = case.findings(ovary), case.diameters_mm(ovary)
-    if not (found and sides):
+    found, sides = case.ovaries[ovary].findings, case.ovaries[ovary].diameters_mm
+    if not (found and found.volume_ml and sides):
         return None
-    return f"{found.volume_ml:.1f} mL, from {' x '.join(f'{side:.0f}' for side in sides)} mm"
+    return f"{printed(found.volume_ml, VOLUME_ML)} mL, from {' x '.join(f'{side:.1f}' for side in sides)} mm"
 
 
 def report(case: Case) -> Report:
     rows, versions = {"Guideline": GUIDELINES[case.edition].name}, dict[str, str]()
+    rows["By each guideline"] = "; ".join(f"{name}: {answer}" for name, answer in morphologies(case).items())
     for view, picture in case.views.items():
         rows |= {f"{view}: {name}": text for name, text in _picture_rows(case, picture).items()}
         versions |= case.versions(picture)
     for ovary in OVARIES:
         if (count := case.whole_count(ovary)) is not None:
-            rows[f"{ovary}: whole-ovary count"] = f"{count}, typed"
+            rows[f"{case.title(ovary)}: whole-ovary count"] = f"{count}, typed"
         if volume := volume_text(case, ovary):
-            rows[f"{ovary}: volume"] = volume
+            excluded = "; no cyst or mass, as a person confirmed" if case.ovaries[ovary].mass_excluded else ""
+            rows[f"{case.title(ovary)}: volume"] = volume + excluded
     if history := _history_text(case):
         rows["History"] = history
         rows |= {f"PCOS (PMOS), {name}": text for name, text in verdicts(case).items()}
     conclusion = case.conclusion()
-    summary = Summary(HEADLINES[conclusion.morphology], conclusion.reasons, rows, versions)
-    views = [
-        View.of(view, case, picture, shapes(case.sections[picture.number])) for view, picture in case.views.items()
-    ]
+    summary = Summary(HEADLINES[conclusion.morphology], conclusion.sentences, rows, versions)
+    views = [_view(title, case, picture) for title, picture in case.views.items()]
+    limits = (*_LIMITS, _SWEEP_LIMIT) if case.sweeps else _LIMITS
     return Report(
-        case.tool, "Ovarian morphology", summary, case.measurements(), views, _LEGEND, _LIMITS, ultrasound=True
+        case.tool, "Ovarian morphology", summary, case.measurements(), views, _LEGEND, limits, ultrasound=True
     )
+
+
+def _view(title: str, case: Case, picture: CasePicture) -> View:
+    """With its calipers, where a volume could be made of them."""
+    drawn, ends, ovary = shapes(case, picture), case.sections[picture.number].calipers, case.ovary_of(picture)
+    if (
+        ends is not None
+        and ovary
+        and case.ovaries[ovary].third_caliper is not None
+        and case.plane_of(picture) != FURTHER
+    ):
+        drawn += caliper_shapes(ends, picture, used_calipers(case, picture))
+    return View.of(title, case, picture, drawn)
 
 
 def _picture_rows(case: Case, picture: CasePicture) -> dict[str, str]:
     section, proposal = case.sections[picture.number], case.proposal(picture)
-    proposed = Section.as_proposed(section.scan, proposal.automatic)
-    rows = {"section": _section_text(section)}
-    if _marks(section) != _marks(proposed):
+    rows = {"section": f"{PATTERNS[pattern(section).kind]}. {_section_text(section)}"}
+    sized = list(zip(section.numbers, section.follicles, strict=True))
+    if sweep := case.sweeps.get(picture.number):
+        part = "" if sweep.proposal.whole else ", since it does not cross the whole ovary"
+        rows["sweep"] = f"{sweep_text(sweep)}{part}; {'not confirmed' if sweep.needs else 'confirmed by a person'}"
+        sized = [(follicle.number, follicle.widest) for follicle in sweep.follicles]
+    elif _marks(section) != _marks(proposed := Section.as_proposed(section.scan, proposal.automatic)):
         rows["before correction"] = _section_text(proposed)
-    return rows | {"scale": scale_text(section.scan.scale, "mm"), "PCONet score": f"{proposal.pconet.score:.2f}"}
+    if sized and section.scan.scale and not section.mass:
+        rows["follicles, mm"] = "; ".join(f"no. {number}: {size_text(own, picture)}" for number, own in sized)
+    return rows | {"scale": scale_text(section.scan.scale, "mm"), "PCONet score": pconet_text(proposal.pconet.score)}
 
 
 def _marks(section: Section) -> tuple[bool, set[bytes]]:
     """What is drawn, by value, so that a section is the same after it was stored."""
-    return section.mass, {shape.points.tobytes() for shape in shapes(section)}
+    return section.mass, {finding.outline.tobytes() for finding in section.outlined()}
 
 
 def _section_text(section: Section) -> str:
     if not section.found:
-        return "no ovary found"
-    sizes = "sizes unknown" if section.antral_count is None else f"{section.antral_count} of 2 to 9 mm"
+        return "No ovary found"
+    parts = [counted(len(section.follicles), "follicle")]
+    if section.follicles:
+        parts[0] += ", sizes unknown" if section.antral_count is None else f", {section.antral_count} of 2 to 9 mm"
     if section.sizes_confirmed and not section.scan.scale:
-        sizes += " (sizes confirmed by a person)"
-    parts = [f"{counted(len(section.follicles), 'follicle')}, {sizes}"]
+        parts[0] += " (sizes confirmed by a person)"
     if section.mass:
-        parts.insert(0, "a cyst or a mass")
+        parts.insert(0, "A cyst or a mass")
     if section.diameters_mm:
         parts.append("outline {:.0f} x {:.0f} mm".format(*section.diameters_mm))
     return "; ".join(parts)

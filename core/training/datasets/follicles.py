@@ -27,7 +27,9 @@ def labelled(root: Path, part: data.Part) -> list[tuple[str, Labelled]]:
     for row in pd.concat([data.rows(root, name, part) for name in _SETS]).itertuples():
         if own := outlines.get(row.path.relative_to(root).as_posix()):
             follicles, unsure = ([_curve(points) for points in own[kind]] for kind in ("follicles", "unsure"))
-            found.append((row.group, Labelled(marks.echoes(data.rgb(row.path)), _curve(own["ovary"]), follicles, unsure)))
+            found.append(
+                (row.group, Labelled(marks.echoes(data.rgb(row.path)), _curve(own["ovary"]), follicles, unsure))
+            )
     return found
 
 

@@ -124,6 +124,4 @@ def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
     return outline + 0.4 * kind / (ops.sum(region, (1, 2)) + 1)
 
 
-RECIPE = Recipe(
-    build, examples, loss, 10000, 12, 8e-4, initialise=layers.start_from_imagenet, precision="int8 weights"
-)
+RECIPE = Recipe(build, examples, loss, 10000, 12, 8e-4, initialise=layers.start_from_imagenet, precision="int8 weights")

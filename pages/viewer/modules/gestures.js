@@ -22,6 +22,8 @@ export function listen(viewer) {
   canvas.addEventListener("pointerdown", (event) => {
     canvas.focus({ preventScroll: true });
     viewer.aiming = false;
+    // A click on a moving picture would land on another frame than she meant, so it only stops it.
+    if (viewer.player.timer) return viewer.player.toggle();
     const place = placeOf(event);
     if (camera.visit(place)) return viewer.draw();
     const touch = event.pointerType !== "mouse";

@@ -27,7 +27,9 @@ export function paint(camera, scene) {
     if (scene.wash?.naturalWidth) pen.drawImage(scene.wash, ...frame);
     pen.globalAlpha = 1;
     paintDots(pen, camera, scene);
-    for (const { style, label, points } of scene.shapes) paintShape(pen, scene.pens[style], label, points.map(toScreen));
+    for (const { style, label, points, colour } of scene.shapes) {
+      paintShape(pen, { ...scene.pens[style], ...(colour && { colour }) }, label, points.map(toScreen));
+    }
     scene.handles.forEach((handle, index) => {
       paintHandle(pen, toScreen([handle.x, handle.y]), handle.pinned, index === scene.selected);
     });
@@ -99,10 +101,14 @@ function paintShape(pen, { colour, width, dash, centred, close_only: closeOnly, 
   if (closeOnly && right - left < 22) return;
   pen.beginPath();
   for (const point of points) pen.lineTo(...point);
-  pen.closePath();
+  if (points.length > 2) pen.closePath();
   pen.fillStyle = "#000";
   if (filled) pen.fill();
   stroke(pen, colour, width, dash);
+  if (label && points.length === 2) {
+    const [x, y] = points[xs.indexOf(right)];
+    return write(pen, label, x + 14, y + 4, colour);
+  }
   const noRoomAbove = top < 20 && bottom > 60;
   const atTop = noRoomAbove ? Math.max(top, 0) + 18 : top - 7;
   if (label) write(pen, label, (left + right) / 2, centred ? (top + bottom) / 2 + 4 : atTop, colour, "center", !centred);

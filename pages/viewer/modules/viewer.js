@@ -3,6 +3,7 @@ import { apart, Camera } from "./camera.js";
 import { showGallery } from "./gallery.js";
 import { listen } from "./gestures.js";
 import { paint } from "./paint.js";
+import { MARKUP as PLAYER, Player } from "./player.js";
 import { Tiles } from "./tiles.js";
 import { MARKUP as TOOLBAR, showToolbar } from "./toolbar.js";
 
@@ -11,7 +12,7 @@ const FOOTER_PX = 28;
 const LEAST_HEIGHT_PX = 380;
 const STAGE = `
   <canvas class="stage" tabindex="0" aria-label="The scan. Arrow keys pan, plus and minus zoom, and Enter clicks the middle."></canvas>
-  <div class="gallery"></div>
+  <div class="gallery"></div>${PLAYER}
   <p class="hint"></p>`;
 
 class Viewer {
@@ -29,9 +30,10 @@ class Viewer {
     this.root = root;
     root.innerHTML = TOOLBAR + STAGE;
     this.camera = new Camera(root.querySelector(".stage"));
+    this.player = new Player(this);
     listen(this);
     for (const button of root.querySelectorAll("[data-key]")) button.onclick = () => this.press(button.dataset.key);
-    for (const slider of root.querySelectorAll("input")) {
+    for (const slider of root.querySelectorAll("details input")) {
       slider.oninput = () => {
         this[slider.name] = 2.5 ** slider.valueAsNumber;
         this.draw();
@@ -48,7 +50,9 @@ class Viewer {
     const path = event.composedPath();
     const [target] = path;
     const key = event.key?.toLowerCase();
-    const atRest = this.data.gallery && !path.includes(this.root) && target.matches?.("[type=range], [role=combobox][aria-expanded=false]");
+    const outside = this.data.gallery && !path.includes(this.root);
+    const scrubbing = target.matches?.(".scrub") && !/^(arrow|home|end|page)/.test(key);
+    const atRest = scrubbing || (outside && target.matches?.("[type=range], [role=combobox][aria-expanded=false]"));
     const typing = (target.matches?.("input:not([type=checkbox]), textarea, select") && !atRest) || target.closest?.("[role=dialog], [role=menu]");
     const modified = (event.ctrlKey || event.metaKey || event.altKey) && key !== "z" && key !== "y";
     const ours = path.includes(this.root) || ["z", "y", ...(this.data.gallery?.keys ?? [])].includes(key);
@@ -85,6 +89,7 @@ class Viewer {
       if (data[layer] === before?.[layer]) continue;
       this[layer] = data[layer] && Object.assign(new Image(), { src: data[layer], onload: () => this.refresh() });
     }
+    this.player.update(data.film);
     if (data.settling.length && String(data.settling) !== String(before?.settling)) this.settleFrom = performance.now();
     const leftGrid = before?.gallery?.grid && data.gallery && !data.gallery.grid;
     if (leftGrid || data.gallery?.jumps > before?.gallery?.jumps) this.jumpTo(data.gallery);
@@ -116,7 +121,8 @@ class Viewer {
   }
 
   handlesAfter(events) {
-    if (!this.data.handles || this.tool !== this.data.tool) return [];
+    const onOtherFrame = this.data.film && this.player.current.frame !== this.data.film.handlesOn;
+    if (!this.data.handles || this.tool !== this.data.tool || onOtherFrame) return [];
     const handles = [...this.data.handles];
     for (const { kind, index, x, y } of events) {
       if (kind === "add") handles.push({ x, y });
@@ -146,7 +152,8 @@ class Viewer {
     this.overlay ||= event.kind === "add";
     const held = ["move", "delete"].includes(event.kind) && this.handlesAfter(this.unseen)[event.index];
     const handle = held ? [held.x, held.y] : [];
-    this.unseen.push({ on: this.data.on, tool: this.tool, handle, ...event, id: ++this.lastId });
+    const film = this.data.film && { frame: this.player.current.frame, mode: this.player.mode };
+    this.unseen.push({ on: this.data.on, tool: this.tool, handle, ...film, ...event, id: ++this.lastId });
     this.tell("queue", [...this.unseen]);
     this.draw();
   }
@@ -178,6 +185,11 @@ class Viewer {
       arrowdown: pan(0, -1),
     };
     if (target === camera.canvas) actions.enter = () => (this.aiming ? this.tap(camera.middle, shift) : (this.aiming = true));
+    if (this.data.film) {
+      const { player } = this;
+      Object.assign(actions, { ",": () => player.go(player.at - 1), ".": () => player.go(player.at + 1) });
+      if (!target?.matches("button, summary")) actions[" "] = () => player.toggle();
+    }
     for (const own of this.data.gallery?.keys ?? []) actions[own] = () => this.send({ kind: "key", key: own });
     actions[key]?.();
     this.draw();
@@ -189,16 +201,20 @@ class Viewer {
       this.frame = null;
       if (!this.camera.canvas.clientWidth) return;
       showToolbar(this);
+      this.player.show();
       this.fitWindow();
       const { settling } = this.data;
-      const shapes = [...this.data.shapes];
+      const playing = this.player.current;
+      const shapes = [...(playing?.shapes ?? []), ...this.data.shapes];
       const stage = settling[Math.floor(((performance.now() - this.settleFrom) / SETTLE_MS) * settling.length)];
       if (stage) {
         shapes[0] = { ...shapes[0], points: stage };
         this.draw();
       }
-      const { overlay, brightness, contrast, selected, image, wash, tiles, aiming } = this;
-      paint(this.camera, { ...this.data, overlay, brightness, contrast, selected, image, wash, tiles, aiming, shapes, handles: this.handles });
+      const { overlay, brightness, contrast, selected, tiles, aiming } = this;
+      // The chosen frame is shown at full quality, and only it has a wash.
+      const { image, wash } = playing && playing.frame !== this.data.film.chosen ? playing : this;
+      paint(this.camera, { ...this.data, shrink: image === this.image ? this.data.shrink : 1, overlay, brightness, contrast, selected, image, wash, tiles, aiming, shapes, handles: this.handles });
       this.root.setAttribute("aria-busy", Boolean(this.unseen.length || stage || !image.complete || tiles.loading));
     });
   }

@@ -126,7 +126,7 @@ def _mark(made: Parts, where: Document, asked: str, absent: list[Document], pres
     for follicles, is_present in ((absent, False), (present, True)):
         for follicle in follicles:
             mark = {"outline": follicle["outline"], "present": is_present, "proposed": not follicle["added"]}
-            made.edit("MarkFollicle", **where, **mark, seen_with=asked)
+            made.edit("MarkFollicle", **where, **mark, seen_with=asked, measured=True)
 
 
 def _judge_mass(made: Parts, where: Document, ovary: Document, called_mass: bool) -> None:

@@ -5,14 +5,18 @@ by code, and today's wording plays no part.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ....ovary.case import Case
+from ....ovary.edits import KeepConclusion
+from ....ovary.morphology import Morphology
+from ....review.decisions import Decision
 from ....review.study import Study
 from ...codec import Unreadable
 from ...documents import Document
 from .layout import VIEWS
 
-_MORPHOLOGIES = {
+_MORPHOLOGIES: dict[str, Morphology] = {
     "Polycystic ovarian morphology": "polycystic",
     "Morphology is not polycystic": "not_polycystic",
     "Cannot assess": "cannot_assess",
@@ -31,6 +35,18 @@ class Printed:
 
 
 Figures = dict[tuple[str, str], Printed | bool | int | str | None]  # by subject and code; None is "not measured"
+
+
+def with_its_conclusion(case: Study, listing: Document) -> Study:
+    """Today's rules withhold some PCOS conclusions and volumes that were given. A saved one stays as it was signed."""
+    summary = listing["summary"]
+    if not isinstance(case, Case) or (morphology := _MORPHOLOGIES.get(summary["headline"])) is None:
+        return case
+    withheld = case.conclusion().morphology == "cannot_assess" != morphology
+    if not (withheld or any(ovary.one_plane_twice for ovary in case.ovaries.values())):
+        return case
+    kept = KeepConclusion(morphology, tuple(summary["reasons"]))
+    return replace(case, decisions=(*case.decisions, Decision((kept,), listing["saved_by"], listing["saved_at"], True)))
 
 
 def require_same_figures(case: Study, summary: Document) -> None:

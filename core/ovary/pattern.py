@@ -1,0 +1,57 @@
+"""What one section shows. It is a screening answer, and the guideline's conclusion is worked out apart from it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..contour.measure import diameters
+from .morphology import PER_SECTION, PLAUSIBLE_LENGTH_MM, is_antral
+from .section import Section
+
+Kind = Literal["polycystic", "not_seen", "unclear"]
+
+_USUAL_LENGTHS_MM = (25, 45)  # of an ovary, which stand in for a missing scale
+_NEAR = 2  # follicles short of the threshold, which the finder may have missed
+_COARSEST_LENGTH_PX = 55  # in an ovary that is shorter, a follicle of 3 mm is under five pixels
+
+
+@dataclass(frozen=True)
+class Pattern:
+    kind: Kind
+    reason: str
+
+
+def pattern(section: Section) -> Pattern:
+    if section.outline is None:
+        return Pattern("unclear", "No ovary was found.")
+    if section.mass:
+        return Pattern("unclear", "The outline looks like a cyst or a mass.")
+    length_px, _ = diameters(section.outline)
+    shortest, longest = PLAUSIBLE_LENGTH_MM
+    if section.diameters_mm and not shortest <= section.diameters_mm[0] <= longest:
+        return Pattern("unclear", "At this scale the outline is not the size of an ovary.")
+    least, most = _counts(section, length_px)
+    follicles = _follicles(least, most, section.antral_count is not None)
+    if least >= PER_SECTION:
+        return Pattern("polycystic", f"{follicles}. The pattern is {PER_SECTION} or more.")
+    if length_px < _COARSEST_LENGTH_PX:
+        return Pattern("unclear", "The ovary is too few pixels across for small follicles to show. Zoom in and rescan.")
+    if most < PER_SECTION - _NEAR:
+        return Pattern("not_seen", f"{follicles}. The pattern is {PER_SECTION} or more.")
+    return Pattern("unclear", f"{follicles}, which is too near {PER_SECTION} to tell. Check each one.")
+
+
+def _counts(section: Section, length_px: float) -> tuple[int, int]:
+    """The fewest and the most follicles of 2 to 9 mm that there may be."""
+    if (count := section.antral_count) is not None:
+        return count, count + section.unsized
+    shares = [follicle.diameter_px / length_px for follicle in section.follicles if follicle.measured]
+    counts = [sum(is_antral(share * mm) for share in shares) for mm in np.linspace(*_USUAL_LENGTHS_MM, 41)]
+    return min(counts), max(counts) + len(section.follicles) - len(shares)
+
+
+def _follicles(least: int, most: int, sized: bool) -> str:
+    number = "No" if most == 0 else f"{least}" if least == most else f"{least} to {most}"
+    found = f"{number} {'follicle' if least == most == 1 else 'follicles'} of 2 to 9 mm in this section"
+    return found if sized or not most else "{}, if the ovary is {} to {} mm long".format(found, *_USUAL_LENGTHS_MM)

@@ -41,6 +41,7 @@ def _rows(given: inputs.Sized, people: int, scratch: Path) -> clock.Rows:
 
     yield _row("Read", lambda: read_file(field), "inspect", field)
     yield _row("PCOS still", lambda: Picture.read(read_file(ovary)), "pcos", ovary)
+    yield _row("PCOS sweep", lambda: Picture.read(read_file(given.sweep)), "pcos", given.sweep)
     yield _row(
         "Mitoses", lambda: detect(read_file(field).scaled(scale)), "mitosis", field, "--um-per-px", inputs.UM_PER_PX
     )

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 from PIL import Image
 
 from echoslide.core.imaging import geometry
+from echoslide.core.samples import demo
 from echoslide.core.samples.clicks import simulated_clicks
 from echoslide.core.samples.slide import PIECE, write_slide
 from echoslide.core.training.datasets import data, regions
@@ -42,6 +44,20 @@ class Sized:
     neck: Path
     clicks: np.ndarray
     field: Path
+    sweep: Path  # simulated
+
+
+def _sweep(path: Path, zoom: float) -> Path:
+    """55 frames, played at 20 a second."""
+    scan = demo.sweep_scan("", 23)
+    assert scan.frames
+    side = 2 * round(zoom * scan.width / 2)
+    with av.open(path, "w") as movie:
+        stream = movie.add_stream("libx264", 20, width=side, height=side)
+        for pixels in scan.frames(0):
+            movie.mux(stream.encode(av.VideoFrame.from_ndarray(cv2.resize(pixels, (side, side)).astype(np.uint8))))
+        movie.mux(stream.encode())
+    return path
 
 
 def sized(root: Path, scratch: Path, times: int) -> Sized:
@@ -54,6 +70,7 @@ def sized(root: Path, scratch: Path, times: int) -> Sized:
         saved(cv2.resize(neck, None, fx=zoom, fy=zoom), scratch / "neck.png"),
         clicks * zoom,
         saved(np.tile(tissue, (4, 4, 1))[:height, :width], scratch / "field.jpg"),
+        _sweep(scratch / "sweep.mp4", zoom),
     )
 
 

@@ -63,6 +63,9 @@ def _pcos(user: Any, given: inputs.Sized) -> Timings:
     yield "PCOS: the first PDF, once", _pressed(user, "Report", r"report\.pdf")
     user.press("History", "tab")
     yield "PCOS: add or remove a follicle, with the history open", toggle()
+    yield "PCOS: upload a sweep to its count, once", _upload_seconds(user, given.sweep)
+    middle = np.mean(user.viewer.evaluate("root => root.viewer.player.current.shapes[1].points"), axis=0)
+    yield "PCOS: add or remove a follicle of a sweep", toggle()
     yield "PCOS: upload 30 scans, to the first result, once", _upload_seconds(user, *_copies(given.ovary, 30))
     yield "PCOS: the next scan", _pressed(user, "Next scan", "name", 9)
 

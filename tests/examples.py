@@ -3,16 +3,20 @@
 import functools
 import json
 
+import av
 import cv2
 import numpy as np
 
 from echoslide.core.contour.fit import Seed, as_hints
 from echoslide.core.histology.case import HistologyCase
+from echoslide.core.imaging.io.pictures import as_rgb
 from echoslide.core.imaging.scan import Scale, Scan
 from echoslide.core.ovary.case import OVARIES, Case, Picture
 from echoslide.core.ovary.edits import DIAMETERS, AnswerHistory, SetDiameter
 from echoslide.core.records.documents import from_document, pixels_of, to_document
 from echoslide.core.samples import demo
+from echoslide.core.samples.ovary import Scanner
+from echoslide.core.samples.sweep import Solid
 from echoslide.core.samples.tissue import simulate_tissue
 from echoslide.core.thyroid.case import ThyroidCase
 from echoslide.core.thyroid.edits import SetSide
@@ -24,6 +28,15 @@ BY = "first"  # who made the corrections
 def ovary_scan(follicles=14):
     pixels = cv2.resize(demo.ovary_scan("x", follicles).pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return Scan("Doe ovary.png", pixels, Scale.square(0.23, "a typed value"), simulated=True)
+
+
+@functools.cache
+def small_sweep():
+    """Nine frames of the middle of an ovary."""
+    solid = Solid(np.random.default_rng(3), 9, Scanner((1, 0.6), looks=4), 176)
+    frames = [as_rgb(plane.grey) for plane in solid.swept(9, (-0.3, 0.3))]
+    scale = Scale.square(solid.mm_per_px, "a typed value")
+    return Scan("Doe sweep.mp4", frames[0], scale, simulated=True, frame_count=9, frames=lambda n: iter(frames[n:]))
 
 
 @functools.cache
@@ -81,3 +94,13 @@ def reopened(case):
     """Through the stored document, with nothing shared with the case that was saved."""
     pixels = {digest: array.copy() for digest, array in pixels_of(case).items()}
     return from_document(json.loads(json.dumps(to_document(case))), pixels)
+
+
+def write_clip(path, scan):
+    with av.open(path, "w") as movie:
+        stream = movie.add_stream("libx264", 20, options={"crf": "14"})
+        stream.height, stream.width = scan.height, scan.width
+        for pixels in scan.frames(0):
+            movie.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        movie.mux(stream.encode())
+    return path

@@ -19,9 +19,10 @@ _CORE_FROM = 0.45
 _SURE_FROM = 0.7  # the peak of a core
 _SMALLEST = 0.04  # of the ovary's length: 1.4 mm in one of 35 mm
 _SMALLEST_PX = 4.5  # anything less is a grain of speckle
-_WALL_LEVELS = (0.3, 0.5, 0.65)  # of the way from a follicle's grey to the stroma's
+_WALL_LEVELS = (0.2, 0.37, 0.5)  # of the way from a follicle's grey to the stroma's
 _STEADY_WALL = 1.45  # the most by which its diameter may grow over those
 _LEAST_SOLID, _LEAST_CONTRAST = 0.88, 0.2
+_MOST_ELONGATED, _OFF_CENTRE = 1.8, 0.3  # a patch beyond either has run into a neighbour
 _RIM = 0.015  # a centre this far outside the outline, as a share of its length, is still inside
 
 
@@ -94,7 +95,9 @@ def follicle_at(grey: np.ndarray, ovary: np.ndarray, point: np.ndarray, others: 
     if stroma[y, x] and (contrast := np.percentile(smooth[stroma], 60) - smooth[y, x]) > _LEAST_CONTRAST * smooth[y, x]:
         inner, wall, outer = (_part_at(smooth <= smooth[y, x] + level * contrast, at, crop) for level in _WALL_LEVELS)
         solid = geometry.area(wall.outline) > _LEAST_SOLID * geometry.area(geometry.hull(wall.outline))
-        if solid and _SMALLEST_PX <= outer.diameter_px < _STEADY_WALL * inner.diameter_px:
+        long, short = diameters(wall.outline)
+        round_the_click = long < _MOST_ELONGATED * short and np.hypot(*(wall.centre - point)) < _OFF_CENTRE * long
+        if solid and round_the_click and _SMALLEST_PX <= outer.diameter_px < _STEADY_WALL * inner.diameter_px:
             return Follicle(wall.outline, added=True)
     return guess_at(point, ovary)
 

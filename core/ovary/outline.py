@@ -1,5 +1,6 @@
 """Finds the ovary, or the mass in its place."""
 
+import itertools
 from dataclasses import dataclass
 
 import cv2
@@ -10,13 +11,14 @@ from ..imaging.geometry.crop import Crop
 from ..models.network import network, sigmoid
 from . import inputs
 
-LEAST_SURE = 0.7  # mean probability inside an outline that is worth showing
+_LEAST_SURE = 0.8  # mean probability inside an outline that is worth showing
 _MASS_FROM = 0.35  # under a half, because to miss a mass is the worse error
 CLOSER = 0.9  # margin of the second look
 _INSIDE_FROM = 0.4
 _LEAST_PIXELS = 30  # of a region, in the network's view
 _OVARY_MAP, _MASS_MAP = 0, 1  # the network's outputs
-_FAINTEST_RIVAL, _MOST_RIVALS = 0.01, 3
+_FAINTEST_RIVAL, _MOST_RIVALS, _MOST_TRIED = -9, 3, 6  # the first is a logit
+_RIVALS_SOUGHT_IN = ((0, 0, 1), (-0.15, -0.15, 0.6), (0.15, -0.15, 0.6), (0, 0.12, 0.6))  # x, y, side, as shares
 _RIVALS_APART_PX = 21  # in the network's view
 _SAME_STRUCTURE_DICE = 0.5
 
@@ -52,26 +54,38 @@ def find_ovary(grey: np.ndarray, tap: np.ndarray | None = None) -> Ovary | None:
     second = first
     if closer.extent[0] < 0.8 * whole.extent[0]:
         second = look(grey, closer, tap) or first
-    if tap is None and (first.sure + second.sure) / 2 < LEAST_SURE:
+    if tap is not None:  # a tap can be worth a third look, since the first may have taken in a neighbour
+        second = look(grey, Crop.square_round(second.outline, CLOSER, inputs.OVARY_PX), tap) or second
+    if tap is None and (first.sure + second.sure) / 2 < _LEAST_SURE:
         return None
     return Ovary.judged(geometry.kept_on(second.outline, grey), (first.mass_logit + second.mass_logit) / 2)
 
 
 def next_best(grey: np.ndarray, shown: np.ndarray | None) -> list[tuple[np.ndarray, np.ndarray]]:
     """Other structures than the outline `shown` that may be the ovary, best first: a tap for each, and its outline."""
-    crop = inputs.picture_area(grey)
-    chance = cv2.GaussianBlur(sigmoid(_logits(grey, crop)[..., _OVARY_MAP]), (0, 0), 2)
-    highest = cv2.dilate(chance, np.ones((_RIVALS_APART_PX, _RIVALS_APART_PX), np.uint8))
-    peaks = np.argwhere((chance == highest) & (chance > _FAINTEST_RIVAL))
-    taps = crop.to_image(peaks[np.argsort(-chance[tuple(peaks.T)])][: _MOST_RIVALS + 2, ::-1])
     taken, rivals = [] if shown is None else [shown], []
-    for tap in geometry.kept_on(taps, grey):
-        if any(geometry.depth_inside(outline, tap) > 0 for outline in taken) or not (found := find_ovary(grey, tap)):
-            continue
-        if all(geometry.hull_dice(found.outline, outline) < _SAME_STRUCTURE_DICE for outline in taken):
+    untried = (tap for tap in _likely_places(grey) if all(geometry.depth_inside(own, tap) < 0 for own in taken))
+    for tap in itertools.islice(untried, _MOST_TRIED):
+        found = find_ovary(grey, tap)
+        if found and all(geometry.hull_dice(found.outline, own) < _SAME_STRUCTURE_DICE for own in taken):
             taken.append(found.outline)
             rivals.append((tap, found.outline))
-    return rivals[:_MOST_RIVALS]
+        if len(rivals) == _MOST_RIVALS:
+            break
+    return rivals
+
+
+def _likely_places(grey: np.ndarray) -> np.ndarray:
+    """Best first. In a view of the whole picture one structure takes all, so parts of it are looked at too."""
+    whole, found = inputs.picture_area(grey), []
+    for x, y, side in _RIVALS_SOUGHT_IN:
+        crop = Crop(whole.centre + whole.extent * (x, y), whole.extent * side, whole.size)
+        logits = cv2.GaussianBlur(_logits(grey, crop)[..., _OVARY_MAP], (0, 0), 3)
+        highest = cv2.dilate(logits, np.ones((_RIVALS_APART_PX, _RIVALS_APART_PX), np.uint8))
+        peaks = (logits == highest) & (logits > _FAINTEST_RIVAL) & (crop.cut(grey) > 0)
+        found.append(np.column_stack([crop.to_image(np.argwhere(peaks)[:, ::-1]), logits[peaks]]))
+    rows = np.vstack(found)
+    return geometry.kept_on(rows[np.argsort(-rows[:, 2]), :2], grey)
 
 
 def drawn_ovary(grey: np.ndarray, outline: np.ndarray) -> Ovary:

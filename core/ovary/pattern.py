@@ -12,7 +12,7 @@ from .section import Section
 Kind = Literal["polycystic", "not_seen", "unclear"]
 
 _USUAL_LENGTHS_MM = (25, 45)  # of an ovary, which stand in for a missing scale
-_NEAR = 2  # follicles short of the threshold, which the finder may have missed
+_FEW = 5  # follicles at most. The finder misses some, and marks only 6 to 9 in many a polycystic ovary
 _COARSEST_LENGTH_PX = 55  # in an ovary that is shorter, a follicle of 3 mm is under five pixels
 
 
@@ -37,9 +37,9 @@ def pattern(section: Section) -> Pattern:
         return Pattern("polycystic", f"{follicles}. The pattern is {PER_SECTION} or more.")
     if length_px < _COARSEST_LENGTH_PX:
         return Pattern("unclear", "The ovary is too few pixels across for small follicles to show. Zoom in and rescan.")
-    if most < PER_SECTION - _NEAR:
+    if most <= _FEW:
         return Pattern("not_seen", f"{follicles}. The pattern is {PER_SECTION} or more.")
-    return Pattern("unclear", f"{follicles}, which is too near {PER_SECTION} to tell. Check each one.")
+    return Pattern("unclear", f"{follicles}. The pattern is {PER_SECTION} or more, so look for any that were missed.")
 
 
 def _counts(section: Section, length_px: float) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from ...core.ovary.morphology import GUIDELINES, STEPS
 from ...core.ovary.pattern import pattern
 from ...core.ovary.section import Section
 from ...core.reports.report import counted
-from ...core.reports.tools.ovary import HEADLINES, PATTERNS, pconet_text, size_text
+from ...core.reports.tools.ovary import HEADLINES, PATTERNS, pconet_text, size_text, sweep_text
 from ...core.review.edits import Edit
 from ...core.review.pictures import CasePicture
 from ..workbench import actions, inputs, scale
@@ -27,14 +27,15 @@ _SIZES_A_ROW = 8
 
 def show(bench: Bench[Case], picture: CasePicture) -> None:
     case, section = bench.case, bench.case.sections[picture.number]
-    seen = pattern(section)
-    st.header(_finding(section) or PATTERNS[seen.kind], anchor=False)
+    seen, swept = pattern(section), case.sweeps.get(picture.number)
+    st.header(_finding(section) or (sweep_text(swept) if swept else PATTERNS[seen.kind]), anchor=False)
     if problem := case.outline_problem(picture):
         st.error(plain(problem), icon=":material/error:")
-    if section.found and not section.mass:
+    if swept and not section.mass:
+        sweep.confirmation(bench, swept)
+        st.caption(f"Frame {picture.frame + 1}: **{PATTERNS[seen.kind].lower()}.** {seen.reason}")
+    elif section.found and not section.mass:
         st.markdown(seen.reason)
-    if swept := case.sweeps.get(picture.number):
-        sweep.count(bench, swept)
     conclusion(bench, picture)
     if section.found:
         _judgements(bench, picture, section)

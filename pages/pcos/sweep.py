@@ -8,7 +8,7 @@ from ...core.ovary.case import Case
 from ...core.ovary.edits import FollowClip
 from ...core.ovary.morphology import GUIDELINES
 from ...core.ovary.sweep.review import Sweep
-from ...core.reports.tools.ovary import sweep_text, swept_shapes
+from ...core.reports.tools.ovary import swept_shapes
 from ...core.review.edits import ChooseFrame
 from ..viewer.component import Event, Scene
 from ..viewer.film import film
@@ -61,18 +61,13 @@ def apply(bench: Bench[Case], sweep: Sweep, event: Event) -> None:
         bench.decide_as_seen(sweep.joined((first_frame, np.array(first)), (frame, event.point)))
 
 
-def count(bench: Bench[Case], sweep: Sweep) -> None:
+def confirmation(bench: Bench[Case], sweep: Sweep) -> None:
     """The button is offered only where the count can settle something."""
-    if sweep.mass:
-        return
-    case, whole = bench.case, sweep.proposal.whole
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown(f"**{sweep_text(sweep)}**" + ("" if sweep.needs else ", confirmed"), width="stretch")
-        enough = sweep.count >= min(rule.per_ovary for rule in GUIDELINES.values())
-        if sweep.needs == "confirm count" and (enough or (whole and not case.history.limited_view)):
-            confirm = actions.on_press(bench.decide_as_seen, sweep.confirm())
-            st.button(
-                "Confirm the count", key=f"{bench.id}-{sweep.picture.number}-count", on_click=confirm, type="primary"
-            )
+    whole, enough = sweep.proposal.whole, sweep.count >= min(rule.per_ovary for rule in GUIDELINES.values())
     if not whole:
-        st.caption("The clip does not go from one end of the ovary to the other, or goes too fast.")
+        st.markdown("The clip does not go from one end of the ovary to the other, or goes too fast.")
+    if not sweep.needs:
+        st.markdown(":material/check: The count is confirmed.")
+    elif sweep.needs == "confirm count" and (enough or (whole and not bench.case.history.limited_view)):
+        confirm = actions.on_press(bench.decide_as_seen, sweep.confirm())
+        st.button("Confirm the count", key=f"{bench.id}-{sweep.picture.number}-count", on_click=confirm, type="primary")

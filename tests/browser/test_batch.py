@@ -48,9 +48,9 @@ def test_undo_stays_within_one_case(user):
     for _ in range(4):
         user.page.keyboard.press("z")
     user.idle()
-    expect(user.page.get_by_role("heading", name="4 follicles in this section", exact=True)).to_be_visible()
+    expect(user.page.get_by_text("4 follicles marked.", exact=True)).to_be_visible()
     user.press("Previous scan")
-    user.sees("13 follicles in this section")
+    user.sees("13 follicles marked")
     expect(user.page.get_by_text("Signed", exact=True)).to_be_visible()
 
 

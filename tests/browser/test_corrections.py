@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import numpy as np
 import pytest
@@ -21,8 +22,8 @@ def follicles(user):
     return user.shapes("follicle") + user.shapes("uncounted")
 
 
-def heading(user, text):
-    expect(user.page.get_by_role("heading", name=text, exact=True)).to_be_visible()
+def reads(user, text):
+    user.sees(re.compile(f"^{text}"))
 
 
 def set_scale(user, label, text):
@@ -43,16 +44,16 @@ def test_removed_follicles_and_a_mass_hold_when_the_outline_is_nudged(arrive, po
     set_scale(user, MM, polycystic[1])
     user.sees("Polycystic ovarian morphology")
     user.click(*(outline.mean(axis=0) for outline in follicles(user)[8:]))
-    heading(user, "8 follicles in this section")
+    reads(user, "8 follicles marked")
     seeds = geometry.resample(user.shapes("outline")[0], 8)
     user.tool("Outline")
     user.click(*seeds)
     user.drag(seeds[0], seeds[0] + 3)
-    heading(user, "8 follicles in this section")
+    reads(user, "8 follicles marked")
     user.sees("Cannot assess")
     user.press("This is a cyst or a mass")
     user.drag(seeds[3], seeds[3] - 3)
-    heading(user, "This looks like a cyst or a mass")
+    reads(user, "This looks like a cyst or a mass")
 
 
 def test_corrections_are_there_on_the_way_back_from_another_frame_or_pane(arrive, tmp_path):
@@ -60,19 +61,19 @@ def test_corrections_are_there_on_the_way_back_from_another_frame_or_pane(arrive
     (tmp_path / "clip.mp4").write_bytes(clip(frames))
     user = arrive("pcos")
     user.open(tmp_path / "clip.mp4")
-    fewer = f"{len(follicles(user)) - 1} follicles in this section"
+    fewer = f"{len(follicles(user)) - 1} follicles marked"
     user.click(follicles(user)[0].mean(axis=0))
-    heading(user, fewer)
-    for key, text in (("ArrowRight", "4 follicles in this section"), ("ArrowLeft", fewer)):
+    reads(user, fewer)
+    for key, text in (("ArrowRight", "4 follicles marked"), ("ArrowLeft", fewer)):
         user.page.get_by_role("slider", name="Frame").press(key)
         user.idle()
-        heading(user, text)
+        reads(user, text)
     for pane in ("Left pane", "Whole screen"):
         user.choose("Pane", pane)
-        heading(user, fewer)
+        reads(user, fewer)
     user.choose("Pane", "Right pane")
     user.sees("The image is blank")
-    heading(user, fewer)
+    reads(user, fewer)
 
 
 def test_a_thyroid_scale_holds_in_a_pane(arrive, saved):
@@ -173,7 +174,7 @@ def test_a_picture_counts_once_it_has_a_role_and_can_be_removed(arrive, saved):
     user.sees("Picture 2 is not counted")
     user.press("Sign")
     user.sees("cannot be signed yet")
-    user.choose("Ovary and plane", "Other ovary")
+    user.press("Other", "radio")
     user.sees("Polycystic ovarian morphology")
     user.picture(1)
     user.press("Remove")

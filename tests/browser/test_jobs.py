@@ -19,13 +19,13 @@ def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
     user = arrive()
     user.go("PCOS")
     user.open(saved(demo.ovary_scan("x", 14).pixels))
-    user.sees("14 follicles in this section")
+    user.sees("14 follicles marked")
     user.sees("Cannot assess")
-    user.sees("PCONet score")
+    user.sees("leans polycystic")
     user.press("All are 2 to 9 mm")
     user.sees("Polycystic ovarian morphology")
     user.click(user.shapes("follicle")[0].mean(axis=0))
-    user.sees("13 follicles in this section")
+    user.sees("13 follicles marked")
 
     user.press("Scale", "radio")
     user.click((100, 500), (300, 500))
@@ -41,12 +41,12 @@ def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
     user.sees("not an image")
     user.go("Thyroid")
     user.go("PCOS")
-    user.sees("13 follicles in this section")
+    user.sees("13 follicles marked")
     user.press("History", "tab")
     user.sees("still needs years since menarche")
 
     user.sample("Simulated ovary, few follicles")
-    user.sees("4 follicles in this section")
+    user.sees("4 follicles marked")
     user.press("History", "tab")
     user.sees("still needs hyperandrogenism, cycle history")
 
@@ -134,4 +134,4 @@ def test_the_command_starts_the_app_elsewhere_with_the_hosts_samples(arrive, sav
     with Server(tmp_path, ["--samples", "."], tmp_path) as server:
         user = arrive("pcos", at=server)
         user.sample("ours.png")
-        user.sees("4 follicles in this section")
+        user.sees("4 follicles marked")

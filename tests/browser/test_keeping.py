@@ -24,7 +24,7 @@ def own_server(tmp_path):
 def corrected(user, name=None):
     user.sample("Simulated ovary, many follicles")
     user.click(user.shapes("follicle")[0].mean(axis=0))
-    user.sees("13 follicles in this section")
+    user.sees("13 follicles marked")
     if name:
         user.fill(NAME, name)
     return user
@@ -53,7 +53,7 @@ def test_a_signed_revision_outlasts_a_change_of_the_note_or_the_patient(arrive, 
         for user in (first, second):
             user.fill("Search", "zoë")
             user.press("Reopen")
-            user.sees("13 follicles in this section")
+            user.sees("13 follicles marked")
         text = report(first)
         assert ("Signed by" in text, "Zoë" in text) == (True, False)
 
@@ -92,7 +92,7 @@ def test_replaced_work_is_a_draft_through_a_restart(arrive, tmp_path):
         user.press("Discard this draft for good")
         user.sees("1 draft.")
         press_in(user, "First", "Continue")
-        user.sees("13 follicles in this section")
+        user.sees("13 follicles marked")
         expect(user.box(NAME)).to_have_value("First")
         user.press("Save")
         user.go("Cases")
@@ -112,7 +112,7 @@ def test_a_name_typed_while_a_clip_is_read_goes_to_the_clip(arrive, own_server, 
     expect(user.box(NAME)).to_have_value("Of the clip")
     user.go("Cases")
     press_in(user, "Simulated ovary, many follicles", "Continue")
-    user.sees("13 follicles in this section")
+    user.sees("13 follicles marked")
     expect(user.box(NAME)).to_have_value("")
 
 
@@ -164,7 +164,7 @@ def test_a_reload_keeps_the_case_and_a_stale_tab_cannot_sign(arrive):
     user.page.reload()
     user.sees("This looks like a cyst")
     user.idle()
-    for text in ("13 follicles in this section", "14 follicles in this section"):
+    for text in ("13 follicles marked", "14 follicles in this section"):
         user.press("Undo")
         user.sees(text)
 
@@ -194,7 +194,7 @@ def test_dicom_names_the_patient_and_another_patient_is_asked_about(arrive, tmp_
     expect(user.box("Examined")).to_have_value("2026-03-04")
     for pane, count in (("Right pane", 4), ("Left pane", 14)):
         user.choose("Pane", pane)
-        expect(user.page.get_by_role("heading", name=f"{count} follicles in this section", exact=True)).to_be_visible()
+        expect(user.page.get_by_text(f"{count} follicles marked.", exact=True)).to_be_visible()
     user.upload(tmp_path / "b")
     user.sees("Is it the same patient?")
     expect(user.page.locator(".filmstrip button")).to_have_count(1)

@@ -47,7 +47,7 @@ def test_from_a_sample_through_a_correction_to_a_signed_report(arrive):
     user.shown("Simulated ovary, many follicles")
     aim_at(user, user.shapes("follicle")[0].mean(axis=0))
     keys(user, "Enter")
-    user.sees("13 follicles in this section")
+    user.sees("13 follicles marked")
     use(user, "Sign")
     expect(user.page.get_by_text("Signed", exact=True)).to_be_visible()
     assert user.download(lambda: use(user, "Report")).read_bytes().startswith(b"%PDF")

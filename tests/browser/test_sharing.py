@@ -134,7 +134,7 @@ def test_the_demo_tour_stores_nothing_and_keeps_visitors_apart(arrive, tmp_path)
     with Server(tmp_path, ["--demo"]) as server:
         user = arrive(at=server)
         user.page.get_by_role("button", name="Take the tour").click()
-        user.sees("14 follicles in this section")
+        user.sees("14 follicles marked")
         user.press("Save")
         user.press("This is a cyst or a mass")
         for text in ("Per mm²", "Analyse the slide", "Click three or more points", "The authors' claim"):

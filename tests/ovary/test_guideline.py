@@ -3,14 +3,16 @@ from dataclasses import replace
 
 import pytest
 
-from echoslide.core.ovary.morphology import Findings, History, assess, volume_ml
+from echoslide.core.ovary.morphology import GUIDELINES, Findings, History, assess, printed, volume_ml
 from echoslide.core.ovary.syndrome import syndrome
 
 YES, NO, UNSURE = "polycystic", "not_polycystic", "cannot_assess"
+TRANSVAGINAL = History(transabdominal=False)
 ADULT = History(years_since_menarche=12, other_causes_excluded=True)
 
 
-def both(findings, patient=None, edition="2023"):
+def both(findings, patient=TRANSVAGINAL, edition="2023"):
+    findings = replace(findings, mass_excluded=True)
     return assess({"a": findings, "b": findings}, patient, edition).morphology
 
 
@@ -31,6 +33,11 @@ def both(findings, patient=None, edition="2023"):
         ("2023", {"section_count": 12, "largest_follicle_mm": 10.1}, UNSURE),
         ("2023", {"section_count": 12, "length_mm": 300}, UNSURE),
         ("2023", {"found": False}, UNSURE),
+        ("2023", {"at_least": 20}, YES),
+        ("2023", {"at_least": 19}, UNSURE),
+        ("2023", {"whole_count": 12, "at_least": 21}, UNSURE),
+        ("2023", {"section_count": 9, "unsized": 1}, UNSURE),
+        ("2023", {"section_count": 12, "sweep_needs": "confirm count"}, UNSURE),
         ("rotterdam", {"whole_count": 12}, YES),
         ("rotterdam", {"whole_count": 11, "volume_ml": 10}, NO),
         ("rotterdam", {"whole_count": 11, "volume_ml": 10.1}, YES),
@@ -57,11 +64,32 @@ def test_a_mass_meets_no_rule_and_is_never_reassuring(edition, numbers):
 
 def test_one_ovary_can_meet_the_rule_but_not_clear_it():
     assert assess({"a": Findings(whole_count=22), "b": Findings(whole_count=4)}).morphology == YES
-    assert assess({"a": Findings(whole_count=4)}).morphology == UNSURE
+    alone = assess({"a": Findings(whole_count=4)}, TRANSVAGINAL)
+    assert (alone.morphology, alone.step) == (UNSURE, "other ovary")
 
 
-def test_a_transabdominal_count_does_not_clear_an_ovary():
-    patient = History(transabdominal=True)
+def test_an_unknown_route_clears_only_what_either_route_would():
+    unknown = assess({"a": Findings(whole_count=8), "b": Findings(whole_count=8)})
+    assert (unknown.morphology, unknown.step) == (UNSURE, "route")
+    assert both(Findings(whole_count=8, section_count=3, volume_ml=6), History()) == NO
+    assert both(Findings(whole_count=15, section_count=11), History()) == UNSURE
+    assert both(Findings(whole_count=21), History()) == YES
+
+
+@pytest.mark.parametrize("edition", GUIDELINES)
+def test_a_volume_alone_waits_until_a_mass_is_excluded(edition):
+    waiting = assess({"a": Findings(section_count=0, volume_ml=25.1)}, edition=edition)
+    assert (waiting.morphology, waiting.step, waiting.ovary) == (UNSURE, "no mass", "a")
+
+
+def test_no_figure_is_printed_as_a_limit_that_it_misses():
+    assert [printed(value, 10) for value in (9.97, 9.997, 10, 10.04, 9.94)] == ["9.97", "9.997", "10.0", "10.04", "9.9"]
+    findings = Findings(whole_count=5, volume_ml=9.97)
+    assert "9.97 mL is not" in assess({"a": findings, "b": findings}, TRANSVAGINAL, "ae-pcos").reasons[0]
+
+
+@pytest.mark.parametrize("patient", [History(transabdominal=True), History(transabdominal=False, poor_quality=True)])
+def test_a_count_from_a_limited_view_does_not_clear_an_ovary(patient):
     assert both(Findings(whole_count=8), patient) == UNSURE
     assert both(Findings(whole_count=8, volume_ml=11), patient) == YES
     assert both(Findings(section_count=4, volume_ml=6), patient) == NO
@@ -99,8 +127,12 @@ TRUTH = {
 }
 
 
+def verdicts(patient, morphology):
+    return syndrome(patient, dict.fromkeys(GUIDELINES, morphology))
+
+
 def statuses(patient, morphology):
-    return [verdict.status for verdict in syndrome(patient, morphology).verdicts.values()]
+    return [verdict.status for verdict in verdicts(patient, morphology).values()]
 
 
 @pytest.mark.parametrize("known", list(itertools.product([True, False, None], repeat=3)))
@@ -111,23 +143,43 @@ def test_the_whole_truth_table(known):
         row for key, row in TRUTH.items() if all(value in (None, part) for value, part in zip(known, key, strict=True))
     ]
     names = {frozenset([1]): "met", frozenset([0]): "not_met", frozenset([0, 1]): "undetermined"}
-    expected = [names[frozenset(row[rule] for row in rows)] for rule in range(3)]
+    expected = [names[frozenset(row[rule] for row in rows)] for rule in (0, 0, 1, 2)]
     assert statuses(patient, morphology) == expected
-    assert syndrome(patient, morphology).phenotypes == (tuple(row[3] for row in rows) if expected[0] == "met" else ())
+    phenotypes = verdicts(patient, morphology)["Rotterdam 2003"].phenotypes
+    assert phenotypes == (tuple(row[3] for row in rows) if expected[0] == "met" else ())
 
 
-def test_amh_stands_in_for_ultrasound_but_does_not_overrule_it():
+def test_amh_stands_in_for_ultrasound_in_2023_alone_and_does_not_overrule_it():
     patient = replace(ADULT, hyperandrogenism=False, irregular_cycles=True, amh_raised=True)
-    assert [statuses(patient, morphology)[0] for morphology in (UNSURE, NO)] == ["met", "not_met"]
+    assert statuses(patient, UNSURE)[:2] == ["met", "undetermined"]
+    assert statuses(patient, NO)[:2] == ["not_met", "not_met"]
 
 
-def test_an_adolescent_needs_both_clinical_criteria():
-    patient = replace(ADULT, years_since_menarche=3, hyperandrogenism=True, amh_raised=True)
-    assert statuses(replace(patient, irregular_cycles=False), UNSURE) == ["not_met"] * 3
-    assert statuses(replace(patient, irregular_cycles=True), UNSURE) == ["met"] * 3
+def test_each_guideline_is_judged_by_its_own_thresholds():
+    patient = replace(ADULT, hyperandrogenism=False, irregular_cycles=True, transabdominal=False)
+    found = syndrome(patient, {edition: both(Findings(whole_count=15), patient, edition) for edition in GUIDELINES})
+    assert (found["2023 guideline"].status, found["Rotterdam 2003"].status) == ("not_met", "met")
+
+
+@pytest.mark.parametrize(
+    ("years", "androgens", "cycles", "expected"),
+    [
+        (3, True, True, "met"),
+        (3, True, False, "at_risk"),
+        (3, False, True, "at_risk"),
+        (3, False, False, "not_met"),
+        (3, True, None, "undetermined"),
+        (1, True, True, "met"),
+        (0.5, True, True, "at_risk"),
+        (0.5, False, True, "not_met"),
+    ],
+)
+def test_an_adolescent_needs_both_clinical_criteria(years, androgens, cycles, expected):
+    patient = replace(ADULT, years_since_menarche=years, hyperandrogenism=androgens, irregular_cycles=cycles)
+    assert statuses(replace(patient, amh_raised=True), UNSURE) == [expected] * 4
 
 
 def test_what_is_still_needed_is_named():
-    verdicts = syndrome(History(irregular_cycles=True), YES).verdicts
-    assert verdicts["Rotterdam and 2023"].needed == ("years since menarche", "exclusion of other causes")
-    assert verdicts["NIH 1990"].needed == ("hyperandrogenism", "exclusion of other causes")
+    found = verdicts(History(irregular_cycles=True), YES)
+    assert found["Rotterdam 2003"].needed == ("years since menarche", "exclusion of other causes")
+    assert found["NIH 1990"].needed == ("hyperandrogenism", "exclusion of other causes")

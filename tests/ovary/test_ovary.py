@@ -131,9 +131,18 @@ def test_a_clip_proposes_its_richest_frame():
     assert Picture.read(Scan("clip", frames[0], frame_count=4, frames=lambda first: iter(frames[first:]))).frame == 2
 
 
+def test_one_frame_with_no_mass_does_not_outvote_the_rest(picture, monkeypatch):
+    flagged = with_proposal(picture, ovary=Ovary(TRUTH.ovary, True, 0.9), follicles=()).proposal
+    answers = iter([flagged, flagged, picture.proposal, flagged])
+    monkeypatch.setattr("echoslide.core.ovary.case.propose_section", lambda _: next(answers))
+    frames = [np.roll(SCAN.pixels, 9 * step, axis=1) for step in range(4)]
+    read = Picture.read(replace(SCAN, frame_count=4, frames=lambda first: iter(frames[first:])))
+    assert read.proposal is flagged
+
+
 def test_volume_from_two_planes_or_typed(picture):
     def plane(scan, *mm):
-        outline = geometry.ellipse((0, 0), np.array(mm) / 0.145 / 2)
+        outline = geometry.ellipse((224, 200), np.array(mm) / 0.145 / 2)
         return with_proposal(replace(picture, scan=scan, still=scan), ovary=Ovary(outline, False, 0))
 
     case = Case().with_picture(plane(SCAN, 40, 20))
@@ -157,7 +166,7 @@ def test_another_patients_scan_does_not_join_a_case(picture):
 
 
 def test_the_samples_read_sensibly():
-    many, few = (Case().with_picture(Picture.read(make(name))) for name, make in demo.OVARIES.items())
+    many, few = (Case().with_picture(Picture.read(make(name))) for name, make in list(demo.OVARIES.items())[:2])
     assert (len(many.sections[1].follicles), len(few.sections[1].follicles)) == (14, 4)
     assert (many.conclusion().morphology, few.conclusion().morphology) == ("polycystic", "cannot_assess")
     assert many.proposal(many.pictures[1]).pconet.score > 0.5 > few.proposal(few.pictures[1]).pconet.score

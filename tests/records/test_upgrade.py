@@ -12,6 +12,7 @@ import pytest
 from echoslide.core.contour.fit import Seed
 from echoslide.core.errors import EchoslideError
 from echoslide.core.ovary.case import OVARIES
+from echoslide.core.ovary.edits import SetWholeCount
 from echoslide.core.records import audit, backup, cases, erasure, microscopes, patients, tables, upgrades
 from echoslide.core.records.codec import Unreadable, decode, encode
 from echoslide.core.records.registry import Registry
@@ -67,7 +68,9 @@ def inputs_of(case):
             view: [digest(follicle.outline) for follicle in case.proposal(picture).automatic.follicles]
             for view, picture in case.views.items()
         }
-        return {"edition": case.edition, "history": asdict(case.history), "typed": typed, "proposed": proposed}
+        history = asdict(case.history)
+        assert history.pop("poor_quality") is None
+        return {"edition": case.edition, "history": history, "typed": typed, "proposed": proposed}
     if case.tool == "histopathology":
         grades = {part: case.grade_part(part) for part in ("tubules", "pleomorphism")}
         scans = [picture.scan.digest for picture in case.pictures.values()]
@@ -194,6 +197,14 @@ def test_old_corrections_hold_when_the_outline_is_nudged(old, name):
     assert not np.array_equal(nudged.sections[1].outline, case.sections[1].outline)
     before, after = ({digest(follicle.outline) for follicle in each.sections[1].follicles} for each in (case, nudged))
     assert after == before
+
+
+@pytest.mark.parametrize("name", ["pcos: not polycystic", "pcos: three views and a history"])
+def test_a_conclusion_that_the_rules_now_withhold_stays_until_a_finding_changes(old, name):
+    case = noted(opened(old, name).case, "Read again")
+    assert report_of(case).summary.headline == SAID["cases"][name]["listing"]["summary"]["headline"]
+    assert "as it was saved" in case.conclusion().reasons[-1]
+    assert case.decided(SetWholeCount(OVARIES[0], 6)).conclusion().morphology == "cannot_assess"
 
 
 def test_an_old_decision_can_be_countermanded(old):

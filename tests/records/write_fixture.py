@@ -36,14 +36,40 @@ def each_decided(case, *edits):
     return case
 
 
+def with_sweep(case):
+    """Of small frames, and of few, to keep the file small."""
+    case = case.added(Picture.read(examples.small_sweep()), FIRST.name)
+    sweep = case.sweeps[3]
+    first, second, *_ = (each for each in sweep.follicles if len(each.sections) > 1)
+    here, there = ((max(each.sections), each.sections[max(each.sections)].mean(axis=0)) for each in (first, second))
+    return each_decided(
+        case,
+        case.set_ovary(3, OVARIES[0]),
+        *sweep.clicked(here[0], sweep.ovaries[here[0]][0]),
+        sweep.resized(*here, first.sections[here[0]] + 1),
+        sweep.split(*here),
+        sweep.joined(here, there),
+        *sweep.clicked(*there),
+        sweep.confirm(),
+    )
+
+
 def ovary_case():
     case = examples.ovary()
     picture = case.pictures[1]
     case = each_decided(case, picture.set_seeds(as_hints(geometry.resample(case.sections[1].outline, 6))))
     case = each_decided(case, *case.follicle_clicked(case.pictures[1], case.sections[1].follicles[0].centre))
     case = case.added(Picture.read(examples.ovary_scan()), FIRST.name)
+    kept = case.sections[1].follicles[0].outline
+    case = each_decided(
+        case, case.resize_follicle(case.pictures[1], 0, kept, kept + (1, 0)), *case.tap(case.pictures[2], kept[0])
+    )
     return each_decided(
-        case,
+        with_sweep(case),
+        ovary.SetCalipers(1, 0, case.sections[1].calipers + 1),
+        ovary.NameSides("left"),
+        case.exclude_mass(OVARIES[0]),
+        ovary.KeepConclusion("polycystic", ("A reason",)),
         ovary.SetView(2, VIEWS[2]),
         *case.judge_mass(case.pictures[2], True),
         case.confirm_sizes(case.pictures[1]),

@@ -72,7 +72,7 @@ def marked_places(section, frame, side):
 
 class OvaryMachine(UltrasoundMachine):
     case_type = Case
-    models = ("echoslide.core.ovary.case.propose_section", "echoslide.core.ovary.case.propose_from_seeds")
+    models = ("echoslide.core.ovary.questions.propose_section", "echoslide.core.ovary.questions.propose_from_seeds")
     scales = [Scale.square(0.2, "a typed value"), Scale.square(0.26, "a ruler"), None]
 
     def with_scan(self, case, meant, choice, **how):

@@ -10,9 +10,10 @@ from ...imaging import geometry
 from ...imaging.geometry.crop import Crop
 from .. import inputs
 from ..follicles import Follicle, find_follicles
-from ..outline import CLOSER, LEAST_SURE, Look, find_ovary, look
+from ..outline import CLOSER, Look, find_ovary, look
 
 _TRIED_AS_A_START = 9  # frames
+_LEAST_SURE = 0.7  # less than of a still, since the ends of an ovary are faint
 _STRAY = 0.3  # of the ovary's length: a region this far from the last is something else
 _STEADIED = 0.5  # the share of the way that the view moves to each new centre
 
@@ -46,7 +47,7 @@ def _clearest(greys: Mapping[int, np.ndarray]) -> int | None:
     frames, worth = sorted(greys), {}
     for share in np.linspace(0.08, 0.92, _TRIED_AS_A_START):
         grey = greys[frame := frames[int(share * len(frames))]]
-        if (seen := look(grey, inputs.picture_area(grey), mirror_too=False)) and seen.sure >= LEAST_SURE:
+        if (seen := look(grey, inputs.picture_area(grey), mirror_too=False)) and seen.sure >= _LEAST_SURE:
             worth[frame] = seen.sure**8 * geometry.equivalent_diameter(seen.outline)
     return max(worth, key=worth.__getitem__, default=None)
 
@@ -73,5 +74,5 @@ def _followed(greys: Mapping[int, np.ndarray], way: Sequence[int], first: np.nda
 
 def _continues(seen: Look | None, view: Crop, length: float) -> bool:
     return bool(
-        seen and seen.sure >= LEAST_SURE and np.hypot(*(seen.outline.mean(axis=0) - view.centre)) < _STRAY * length
+        seen and seen.sure >= _LEAST_SURE and np.hypot(*(seen.outline.mean(axis=0) - view.centre)) < _STRAY * length
     )

@@ -57,8 +57,12 @@ class SweepProposal:
 def propose_sweep(greys: Mapping[int, np.ndarray], tap: tuple[int, np.ndarray] | None = None) -> SweepProposal:
     """`greys` are the frames by index. `tap` is a frame, and a point inside the ovary there."""
     seen = planes(greys, tap)
-    found = tracks(seen)
-    crossing = _crossing(seen, found)
+    found, crossing = tracks(seen), None
+    if found is None:  # Only the follicles of one frame are then known to be distinct.
+        richest = max(range(len(seen)), key=lambda at: len(seen[at].follicles))
+        found = [[(richest, index)] for index in range(len(seen[richest].follicles))]
+    else:
+        crossing = _crossing(seen, found)
     if crossing:  # It met every follicle, so whatever else was seen is one of them that went unrecognised.
         found = [track for track in found if any(at in crossing for at, _ in track)]
     follicles = [{seen[at].frame: seen[at].follicles[index].outline for at, index in track} for track in found]

@@ -12,12 +12,13 @@ from .follow import Plane
 Track = list[tuple[int, int]]  # in order: a plane's place in the clip, and a follicle's place in that plane
 
 _MOST_MISSED = 2  # planes in a row
-_LINKED_WITHIN = 0.45  # of the larger diameter
-_WAIST = 0.72  # of the smaller of the two bulges beside it
-_SAME_PLACE = 0.12  # of the ovary's length
-_SAME_PLANE = 0.7  # the share of two planes' follicles that match
-_SAME_SECTION = 0.8  # the smaller ovary's diameter over the larger's
-_FINELY_SWEPT = 5  # planes through a usual follicle, from which one that is seen only once is taken for noise
+_LINKED_WITHIN = 0.4  # of the larger diameter
+_WAIST = 0.8  # of the smaller of the two bulges beside it
+_SAME_PLACE = 0.09  # of the ovary's length, and half that where no other follicle bears it out
+_SAME_PLANE = 0.75  # the share of two planes' follicles that match
+_SAME_SIZE = 0.8  # the smaller diameter over the larger
+_FOLLOWED_FROM = 3  # planes through the median follicle
+_FLICKER = 0.2  # of that number. Whatever is seen no longer is taken for noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +40,16 @@ class _Circles:
         return cls(outline.mean(axis=0), geometry.equivalent_diameter(outline), centres, diameters)
 
 
-def tracks(planes: Sequence[Plane]) -> list[Track]:
-    """One for each follicle, in the order in which they appear."""
+def tracks(planes: Sequence[Plane]) -> list[Track] | None:
+    """One for each follicle, in the order in which they appear. None where the picture jumps too much to tell."""
     circles = [_Circles.of(plane) for plane in planes]
     parts = [part for track in _linked(circles) for part in _cut_at_waists(track, circles)]
-    if parts and np.median([len(part) for part in parts]) >= _FINELY_SWEPT:
-        parts = [part for part in parts if len(part) > 1]
-    return sorted(_rejoined(parts, circles))
+    if not parts:
+        return []
+    usual = np.median([len(part) for part in parts])
+    if usual < _FOLLOWED_FROM:
+        return None
+    return sorted(_rejoined([part for part in parts if len(part) > _FLICKER * usual], circles))
 
 
 def _linked(circles: Sequence[_Circles]) -> list[Track]:
@@ -130,10 +134,16 @@ def _likeness(first: Track, second: Track, circles: Sequence[_Circles], length: 
     for other_at, other_index in other:
         rival = circles[other_at]
         shift = rival.centres[other_index] - plane.centres[index]
-        in_place = np.hypot(*(shift - (rival.middle - plane.middle))) < _SAME_PLACE * length
-        if in_place and min(plane.size, rival.size) > _SAME_SECTION * max(plane.size, rival.size):
+        reach = _SAME_PLACE * length / (2 if len(plane.centres) == 1 else 1)
+        in_place = np.hypot(*(shift - (rival.middle - plane.middle))) < reach
+        own_sizes = plane.diameters[index], rival.diameters[other_index]
+        if in_place and _alike(plane.size, rival.size) and _alike(*own_sizes):
             best = max(best, _matching_share(plane, rival, shift))
     return best
+
+
+def _alike(first: float, second: float) -> bool:
+    return min(first, second) > _SAME_SIZE * max(first, second)
 
 
 def _matching_share(first: _Circles, second: _Circles, shift: np.ndarray) -> float:

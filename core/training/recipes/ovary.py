@@ -13,12 +13,13 @@ from ...imaging import geometry
 from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
 from ...samples.ovary import DrawnOvary
-from ..datasets import augment, data, ovaries
-from ..loop import Draw, Example, Recipe
+from ..datasets import augment, data, follicles, ovaries
+from ..loop import Draw, Example, Predict, Recipe
 from ..networks import layers
 
 _REGION, _MASS, _OUTLINED = range(3)  # the channels of a target
 _TAPPED = 0.4  # of the outlined examples
+_MANY_FOLLICLES = 4
 _TAP_DEPTH = 0.25  # the least, as a share of the deepest point's
 
 
@@ -62,6 +63,44 @@ def examples(root: Path, part: data.Part) -> Draw:
         (0.045, cysts, lambda rng: _of_a_mass_somewhere(cysts.draw(rng), rng)),
     ]
     return augment.mixed(kinds)
+
+
+def with_transabdominal(root: Path, _predict: Predict) -> Draw:
+    """For the end of a run. Every real transabdominal example is a cyst, and the route must not be the cue."""
+    normal, polycystic = ovaries.outlined(root, "fit", "ovary"), ovaries.polycystic(root)
+    polycystic += [own for _, own in follicles.labelled(root, "fit") if len(own.follicles) >= _MANY_FOLLICLES]
+    cysts = ovaries.unoutlined(data.rows(root, "ovary/abdominal_cysts", "fit"))
+
+    def an_ovary(rng: np.random.Generator) -> DrawnOvary:
+        if polycystic and rng.random() < 0.35:
+            return augment.pick(rng, polycystic)
+        return ovaries.with_follicles(normal.draw(rng), rng, int(rng.integers(2, 24)))
+
+    kinds: list[tuple[float, object, Draw]] = [
+        (0.8, True, examples(root, "fit")),
+        (0.06, normal, lambda rng: _outlined(an_ovary(rng), False, rng, 0.5)),
+        (0.14, cysts, lambda rng: _among_cysts(an_ovary(rng), cysts.draw(rng).grey, rng)),
+    ]
+    return augment.mixed(kinds)
+
+
+def _among_cysts(section: DrawnOvary, host: np.ndarray, rng: np.random.Generator) -> Example:
+    """Small and blurred, on a transabdominal scan whose own cyst is not outlined."""
+    grey, outline = augment.tilt(section.grey, section.ovary, rng, 0.8, 1.25)
+    side = int(min(host.shape) * rng.uniform(0.25, 0.55))
+    own = Crop.square_round(outline, 0.5, side)
+    patch = cv2.GaussianBlur(own.cut(grey), (0, 0), sigmaX=side * rng.uniform(0.006, 0.02), sigmaY=side * 0.006)
+    corner = (rng.uniform(0.2, 0.8, 2) * (np.array(host.shape[::-1]) - side)).astype(int)
+    outline, placed = own.to_crop(outline) + corner, host.copy()
+    placed[corner[1] : corner[1] + side, corner[0] : corner[0] + side] = patch
+    weight = (1.5 + geometry.depth_map(outline, host.shape) / (0.1 * side)).clip(0, 1)
+    grey = (weight * placed + (1 - weight) * host).astype(np.uint8)
+    close = Crop.square_round(outline, rng.uniform(0.4, 1.4), inputs.OVARY_PX)
+    crop = _swayed(close if rng.random() < 0.5 else inputs.picture_area(grey), rng)
+    given, target = _example(grey, crop, outline, False, rng)
+    near = cv2.resize(crop.cut(weight.astype(np.float32)), target.shape[:2]) > 0
+    target[..., _OUTLINED], target[..., _MASS] = near, ~near
+    return given, target
 
 
 def _posed(section: DrawnOvary, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -124,4 +163,15 @@ def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
     return outline + 0.4 * kind / (ops.sum(region, (1, 2)) + 1)
 
 
-RECIPE = Recipe(build, examples, loss, 10000, 12, 8e-4, initialise=layers.start_from_imagenet, precision="int8 weights")
+RECIPE = Recipe(
+    build,
+    examples,
+    loss,
+    10000,
+    12,
+    8e-4,
+    initialise=layers.start_from_imagenet,
+    precision="int8 weights",
+    mine=with_transabdominal,
+    mined_after=0.76,
+)

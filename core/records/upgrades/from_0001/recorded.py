@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from ....ovary.case import Case
 from ....ovary.edits import KeepConclusion
-from ....ovary.morphology import Morphology
+from ....ovary.morphology import Morphology, assess
 from ....review.decisions import Decision
 from ....review.study import Study
 from ...codec import Unreadable
@@ -42,11 +42,16 @@ def with_its_conclusion(case: Study, listing: Document) -> Study:
     summary = listing["summary"]
     if not isinstance(case, Case) or (morphology := _MORPHOLOGIES.get(summary["headline"])) is None:
         return case
-    withheld = case.conclusion().morphology == "cannot_assess" != morphology
-    if not (withheld or any(ovary.one_plane_twice for ovary in case.ovaries.values())):
+    if case.conclusion().morphology == morphology and not any(own.one_plane_twice for own in case.ovaries.values()):
         return case
-    kept = KeepConclusion(morphology, tuple(summary["reasons"]))
-    return replace(case, decisions=(*case.decisions, Decision((kept,), listing["saved_by"], listing["saved_at"], True)))
+    decision = Decision(
+        (KeepConclusion(morphology, tuple(summary["reasons"])),), listing["saved_by"], listing["saved_at"], True
+    )
+    kept = replace(case, decisions=(*case.decisions, decision))
+    # That format took an unknown route for transvaginal, and asked about no mass.
+    ovaries = {name: replace(own.findings, mass_excluded=True) for name, own in kept.ovaries.items() if own.findings}
+    history = replace(case.history, transabdominal=bool(case.history.transabdominal))
+    return kept if assess(ovaries, history, case.edition).morphology == morphology else case
 
 
 def require_same_figures(case: Study, summary: Document) -> None:

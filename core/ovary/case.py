@@ -25,7 +25,6 @@ from .edits import (
     ChooseGuideline,
     ConfirmSizes,
     ExcludeMass,
-    FollowClip,
     JudgeMass,
     KeepConclusion,
     SetDiameter,
@@ -40,6 +39,7 @@ from .morphology import Conclusion, Edition, Findings, History, assess
 from .pattern import pattern
 from .roles import OTHER_SIDE, Roles
 from .section import Section, SectionProposal, propose_section
+from .sweep.edits import FollowClip
 from .sweep.frames import FEWEST_FOR_A_SWEEP, distinct_frames
 from .sweep.proposal import MASS_FROM_SHARE, SweepProposal, propose_sweep
 from .sweep.review import Sweep
@@ -188,7 +188,9 @@ class Case(Roles):
         return [JudgeMass(picture.number, picture.frame, (x, y), mass)]
 
     def exclude_mass(self, ovary: str) -> ExcludeMass:
-        return ExcludeMass(ovary, tuple(picture.number for picture in self.pictures_of(ovary)))
+        outlines = {picture.number: self.sections[picture.number].outline for picture in self.pictures_of(ovary)}
+        middles = {n: None if own is None else tuple(own.mean(axis=0).tolist()) for n, own in outlines.items()}
+        return ExcludeMass(ovary, middles, self.ovaries[ovary].volume_ml or 0)
 
     def confirm_sizes(self, picture: CasePicture) -> ConfirmSizes:
         centres = [follicle.centre for follicle in self.sections[picture.number].follicles]
@@ -221,12 +223,12 @@ class Case(Roles):
         numbers = [picture.number for picture in self.pictures_of(ovary)]
         planes = [*self.showing(ovary), *self.showing(ovary + SECOND_PLANE)]
         return ExaminedOvary(
-            [self.sections[number] for number in numbers],
+            {number: self.sections[number] for number in numbers},
             [self.sections[picture.number] for picture in planes],
             [self.sweeps[number] for number in numbers if number in self.sweeps],
             self.whole_count(ovary),
             self.typed_diameters_mm(ovary),
-            any(edit.ovary == ovary and set(numbers) <= set(edit.pictures) for edit in self.each(ExcludeMass)),
+            [edit for edit in self.each(ExcludeMass) if edit.ovary == ovary],
             as_saved=self._kept is not None,
         )
 

@@ -31,6 +31,7 @@ def corrected(picture: CasePicture, asked: str, proposals: Mapping[str, Any]) ->
     marks = [mark for mark in picture.each(MarkFollicle) if mark.frame == picture.frame]
     reviewed = [ovary_of(proposals[name]) for name in dict.fromkeys(mark.seen_with for mark in marks)]
     follicles = _proposed_follicles(proposal, reviewed)
+    places: dict[bytes, int] = {}  # of those that were removed, so that each comes back to its number
     for mark in marks:
         marked = (Follicle if mark.measured else Guess)(mark.outline, added=not mark.proposed)
         gone = Follicle(mark.was, added=True) if isinstance(mark, ResizeFollicle) else marked
@@ -40,9 +41,16 @@ def corrected(picture: CasePicture, asked: str, proposals: Mapping[str, Any]) ->
         follicles = [follicle for follicle in follicles if not same_follicle(follicle, gone)]
         in_this_ovary = picture.shows(marked.centre) and within(outline, marked.centre, MARKED_RIM)
         if mark.present and (mark.seen_with == asked or in_this_ovary):
-            follicles.insert(place if isinstance(mark, ResizeFollicle) else len(follicles), marked)
+            as_it_was = places.get(mark.outline.tobytes(), len(follicles))
+            follicles.insert(place if isinstance(mark, ResizeFollicle) else as_it_was, marked)
+        elif not mark.present:
+            places[mark.outline.tobytes()] = place
+    scan = picture.original.scan
+    clip = f"{scan.name} {scan.frame_count}" if scan.frame_count > 1 else ""
     confirmed = sizes_confirmed(picture, follicles)
-    return Section(picture.scan, outline, mass, tuple(follicles), confirmed, moved_calipers(picture, outline))
+    return Section(
+        picture.scan, outline, mass, tuple(follicles), confirmed, moved_calipers(picture, outline), clip=clip
+    )
 
 
 def moved_calipers(picture: CasePicture, outline: np.ndarray) -> np.ndarray | None:

@@ -10,23 +10,48 @@ import numpy as np
 from ..contour import calipers
 from ..imaging import geometry
 from ..imaging.geometry.crop import Crop
-from .morphology import Findings, volume_ml
+from .edits import ExcludeMass
+from .morphology import DOMINANT_OVER_MM, PLAUSIBLE_LENGTH_MM, USUAL_LENGTHS_MM, Findings, volume_ml
 from .section import Section
 from .sweep.review import Sweep
 
-_COMPARED_PX = 32
-_SAME_PLACE_DICE, _SAME_ECHOES = 0.3, 0.97  # the latter is a correlation
+_GROWN = 1.3  # times the volume that she found free of a mass
+_COMPARED_PX = 48
+_SAME_PLACE_DICE, _SAME_ECHOES = 0.3, 0.95  # the latter is a correlation
 
 
 @dataclass(frozen=True, eq=False)
 class ExaminedOvary:
-    sections: Sequence[Section]
+    by_picture: Mapping[int, Section]
     planes: Sequence[Section]  # the first and the second, as far as there are any
     sweeps: Sequence[Sweep]
     typed_count: int | None
     typed_mm: Mapping[str, float | None]
-    mass_excluded: bool
-    as_saved: bool = False  # it keeps a volume that format 0001 gave
+    exclusions: Sequence[ExcludeMass]
+    as_saved: bool = False  # it is judged as format 0001 did, which checked less
+
+    @property
+    def sections(self) -> list[Section]:
+        return list(self.by_picture.values())
+
+    @property
+    def volume_ml(self) -> float | None:
+        return volume_ml(*self.diameters_mm) if self.diameters_mm else None
+
+    @property
+    def mass_excluded(self) -> bool:
+        """Her word covers only the pictures, the structures and about the size that she looked at."""
+
+        def covers(said: ExcludeMass, number: int, outline: np.ndarray | None) -> bool:
+            middle = said.looked_at.get(number)
+            same = outline is None or (middle is not None and geometry.depth_inside(outline, middle) > 0)
+            return number in said.looked_at and same
+
+        return any(
+            all(covers(said, number, section.outline) for number, section in self.by_picture.items())
+            for said in self.exclusions
+            if (self.volume_ml or 0) <= _GROWN * said.volume_ml
+        )
 
     @cached_property
     def one_plane_twice(self) -> bool:
@@ -71,29 +96,47 @@ class ExaminedOvary:
             return None
         best = max(each, key=lambda own: (own.section_count or 0, own.seen), default=Findings(found=False))
         swept_mm = [f.widest.diameter_mm(sweep.scale) or 0 for sweep in self.sweeps for f in sweep.follicles]
+        waiting = [sweep.count for sweep in self.sweeps if sweep.needs == "confirm count"]
         return replace(
             best,
             mass=any(own.mass for own in each),
             mass_excluded=self.mass_excluded,
             largest_follicle_mm=max([own.largest_follicle_mm for own in each] + swept_mm, default=0),
-            length_mm=max(sides) if sides else best.length_mm,
+            length_mm=self._least_plausible_length(best),
+            surely_dominant=not self.as_saved and any(map(self._surely_dominant, self.sections)),
             whole_count=whole,
             at_least=max((sweep.count for sweep in self.sweeps if not sweep.needs), default=0),
             sweep_needs=next((sweep.needs for sweep in self.sweeps if sweep.proposal.whole and sweep.needs), None),
-            unconfirmed=max((sweep.count for sweep in self.sweeps if sweep.needs == "confirm count"), default=0),
-            volume_ml=volume_ml(*sides) if sides else None,
+            unconfirmed=max(waiting, default=0) if self.typed_count is None else 0,
+            volume_ml=self.volume_ml,
             one_plane_twice=self.one_plane_twice,
         )
 
+    def _least_plausible_length(self, best: Findings) -> float | None:
+        """Typed diameters do not vouch for the scale of a picture whose follicles are counted."""
+        own = max(self.diameters_mm) if self.diameters_mm else best.length_mm
+        shortest, longest = PLAUSIBLE_LENGTH_MM
+        lengths = [max(section.diameters_mm) for section in self.sections if section.diameters_mm and not self.as_saved]
+        return next((mm for mm in lengths if not shortest <= mm <= longest), own)
+
+    def _surely_dominant(self, section: Section) -> bool:
+        """With no scale: whether a follicle would be too large even in a short ovary, or in one of the typed size."""
+        if section.scan.scale or section.sizes_confirmed:
+            return False
+        length_mm = float(np.median(self.diameters_mm)) if self.diameters_mm else USUAL_LENGTHS_MM[0]
+        return max(section.shares, default=0) * length_mm > DOMINANT_OVER_MM
+
 
 def same_section(first: Section, second: Section) -> bool:
-    """Whether both outline one structure in one picture, even if that was resized or saved again."""
+    """Whether both outline one structure in one clip, or in one picture that may be cropped, resized or saved again."""
     if first.outline is None or second.outline is None:
         return False
-    zoom = np.divide(second.scan.pixels.shape[1::-1], first.scan.pixels.shape[1::-1])
-    if geometry.hull_dice(first.outline * zoom, second.outline) < _SAME_PLACE_DICE:
-        return False
+    if first.clip and first.clip == second.clip:
+        return geometry.hull_dice(first.outline, second.outline) > _SAME_PLACE_DICE
     own = Crop.square_round(first.outline, 0, _COMPARED_PX)
-    other = Crop((own.centre + 0.5) * zoom - 0.5, own.extent * zoom, own.size)
-    views = own.cut(first.scan.grey), other.cut(second.scan.grey)
-    return np.array_equal(*views) or bool(cv2.matchTemplate(*views, cv2.TM_CCOEFF_NORMED).item() > _SAME_ECHOES)
+    middle, view = Crop.square_round(second.outline, 0, 1).centre, own.cut(first.scan.grey)
+    for zoom in (1, second.scan.width / first.scan.width):
+        around = Crop(middle, 2 * zoom * own.extent, 2 * own.size).cut(second.scan.grey)
+        if cv2.matchTemplate(around, view, cv2.TM_CCOEFF_NORMED).max() > _SAME_ECHOES:
+            return True
+    return False

@@ -14,6 +14,7 @@ PER_SECTION = 10
 VOLUME_ML = 10
 ADULT_FROM_YEARS = 8  # since menarche
 PLAUSIBLE_LENGTH_MM = (10, 80)
+USUAL_LENGTHS_MM = (25, 45)  # of an ovary, which stand in for a missing scale
 
 STEPS = {
     "outline": "Tap the ovary, or outline it.",
@@ -26,7 +27,7 @@ STEPS = {
     "confirm count": "Play the sweep, correct its follicles, and confirm the count.",
     "route": "Say whether the scan was transvaginal.",
     "volume": "Add a second plane, at right angles to the first, or type three diameters under Whole ovary.",
-    "no mass": "Confirm that it holds no cyst or mass.",
+    "no mass": "Confirm that it holds no cyst, mass, corpus luteum or dominant follicle.",
     "other ovary": "Add the other ovary.",
     "own picture": "Tap the other ovary, or add a picture of it.",
 }
@@ -96,6 +97,7 @@ class Findings:
     section_count: int | None = None  # those of 2 to 9 mm; None while sizes are unknown
     unsized: int = 0  # others, that she added and has not sized
     largest_follicle_mm: float = 0
+    surely_dominant: bool = False  # a follicle of no known size is over 10 mm at any plausible scale
     length_mm: float | None = None
     whole_count: int | None = None
     at_least: int = 0  # follicles, from a sweep of part of it
@@ -111,6 +113,11 @@ class Conclusion:
     reasons: tuple[str, ...]
     step: str | None = None  # a key of `STEPS`: what would settle it
     ovary: str | None = None  # that the step is about
+
+    @property
+    def pending(self) -> bool:
+        """Whether the pictures at hand may yet meet the rule."""
+        return self.step in ("scale", "sweep scale", "size", "confirm count", "no mass")
 
     @property
     def sentences(self) -> tuple[str, ...]:
@@ -185,6 +192,11 @@ def _obstacle(ovary: Findings) -> Conclusion | None:
             f"A follicle of {printed(ovary.largest_follicle_mm, DOMINANT_OVER_MM)} mm is over {DOMINANT_OVER_MM} mm: "
             "a dominant follicle, a corpus luteum or a cyst. Rescan early in the next cycle."
         )
+    if ovary.surely_dominant:
+        return _unsettled(
+            f"One follicle fills so much of the ovary that it must be over {DOMINANT_OVER_MM} mm. "
+            "Rescan early in the next cycle."
+        )
     return None
 
 
@@ -218,12 +230,12 @@ def _by_numbers(ovary: Findings, limited_view: bool, rule: Guideline) -> Conclus
         )
     if whole is not None and (seen := max(section or 0, ovary.at_least)) > whole:
         return _unsettled(f"The whole-ovary count of {whole} is below the {seen} seen in part of it.", "check count")
+    if ovary.unconfirmed >= rule.per_ovary:
+        return _unsettled(f"A sweep gives {ovary.unconfirmed} follicles, which is not yet confirmed.", "confirm count")
     if reliable and rule.count_comes_first:
         return Conclusion("not_polycystic", (f"{_below(ovary, rule)}.",))
     if whole is None and ovary.sweep_needs and not limited_view:
         return _unsettled("The sweep gives a count, which is not yet confirmed.", ovary.sweep_needs)
-    if whole is None and ovary.unconfirmed >= rule.per_ovary:
-        return _unsettled("The sweep gives a count, which is not yet confirmed.", "confirm count")
     if rule.per_section and section is not None and section >= rule.per_section:
         reason = (
             f"{section} follicles of 2 to 9 mm in one section meet the {rule.name}: {rule.per_section} or more, "

@@ -13,6 +13,8 @@ from . import inputs
 
 _LEAST_SURE = 0.8  # mean probability inside an outline that is worth showing
 _MASS_FROM = 0.35  # under a half, because to miss a mass is the worse error
+# Of the grey round it, and of its area. None of 205 normal training ovaries has so much fluid.
+_FLUID_UNDER, _CYST_FROM, _SURE_OF_A_MASS = 0.25, 0.75, 3.0
 CLOSER = 0.9  # margin of the second look
 _INSIDE_FROM = 0.4
 _LEAST_PIXELS = 30  # of a region, in the network's view
@@ -92,7 +94,17 @@ def drawn_ovary(grey: np.ndarray, outline: np.ndarray) -> Ovary:
     """The physician's outline, with the network's opinion of what is in it."""
     crop = Crop.square_round(outline, CLOSER, inputs.OVARY_PX)
     logits = _logits(grey, crop, outline.mean(axis=0))
-    return Ovary.judged(outline, logits[geometry.fill(crop.to_crop(outline), logits.shape), _MASS_MAP].mean())
+    inside = logits[geometry.fill(crop.to_crop(outline), logits.shape), _MASS_MAP]
+    return Ovary.judged(outline, _mass_logit(grey, outline, inside))
+
+
+def _mass_logit(grey: np.ndarray, outline: np.ndarray, inside: np.ndarray) -> float:
+    """The network's mean, but an outline that is nearly all fluid is a cyst whatever it says."""
+    crop = Crop.square_round(outline, 0.3, 64)
+    view, depth = crop.cut(grey), geometry.depth_map(crop.to_crop(outline), (crop.size, crop.size))
+    around, within = view[(depth < 0) & (depth > -6) & (view > 0)], view[depth > 2]
+    fluid = len(around) and len(within) and np.mean(within < _FLUID_UNDER * np.percentile(around, 60)) > _CYST_FROM
+    return max(float(inside.mean()), _SURE_OF_A_MASS) if fluid else float(inside.mean())
 
 
 def _logits(grey: np.ndarray, crop: Crop, tap: np.ndarray | None = None, mirror_too: bool = True) -> np.ndarray:
@@ -115,5 +127,5 @@ def look(grey: np.ndarray, crop: Crop, tap: np.ndarray | None = None, mirror_too
     region = parts == best
     if region.sum() < _LEAST_PIXELS:
         return None
-    outline = geometry.smoothed(geometry.resample(geometry.outlines_of(region)[0], 96), 2)
-    return Look(crop.to_image(outline), float(chance[region].mean()), float(logits[region, _MASS_MAP].mean()))
+    outline = crop.to_image(geometry.smoothed(geometry.resample(geometry.outlines_of(region)[0], 96), 2))
+    return Look(outline, float(chance[region].mean()), _mass_logit(grey, outline, logits[region, _MASS_MAP]))

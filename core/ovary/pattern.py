@@ -6,12 +6,11 @@ from typing import Literal
 import numpy as np
 
 from ..contour.measure import diameters
-from .morphology import PER_SECTION, PLAUSIBLE_LENGTH_MM, is_antral
+from .morphology import PER_SECTION, PLAUSIBLE_LENGTH_MM, USUAL_LENGTHS_MM, is_antral
 from .section import Section
 
 Kind = Literal["polycystic", "not_seen", "unclear"]
 
-_USUAL_LENGTHS_MM = (25, 45)  # of an ovary, which stand in for a missing scale
 _FEW = 5  # follicles at most. The finder misses some, and marks only 6 to 9 in many a polycystic ovary
 _COARSEST_LENGTH_PX = 55  # in an ovary that is shorter, a follicle of 3 mm is under five pixels
 
@@ -31,27 +30,27 @@ def pattern(section: Section) -> Pattern:
     shortest, longest = PLAUSIBLE_LENGTH_MM
     if section.diameters_mm and not shortest <= section.diameters_mm[0] <= longest:
         return Pattern("unclear", "At this scale the outline is not the size of an ovary.")
-    least, most = _counts(section, length_px)
+    least, most = _counts(section)
     follicles = _follicles(least, most, section.antral_count is not None)
     if least >= PER_SECTION:
-        return Pattern("polycystic", f"{follicles}. The pattern is {PER_SECTION} or more.")
+        return Pattern("polycystic", f"{follicles}. The pattern needs {PER_SECTION}.")
     if length_px < _COARSEST_LENGTH_PX:
         return Pattern("unclear", "The ovary is too few pixels across for small follicles to show. Zoom in and rescan.")
     if most <= _FEW:
-        return Pattern("not_seen", f"{follicles}. The pattern is {PER_SECTION} or more.")
-    return Pattern("unclear", f"{follicles}. The pattern is {PER_SECTION} or more, so look for any that were missed.")
+        return Pattern("not_seen", f"{follicles}. The pattern needs {PER_SECTION}.")
+    return Pattern("unclear", f"{follicles}. The pattern needs {PER_SECTION}, so look for any that were missed.")
 
 
-def _counts(section: Section, length_px: float) -> tuple[int, int]:
+def _counts(section: Section) -> tuple[int, int]:
     """The fewest and the most follicles of 2 to 9 mm that there may be."""
     if (count := section.antral_count) is not None:
         return count, count + section.unsized
-    shares = [follicle.diameter_px / length_px for follicle in section.follicles if follicle.measured]
-    counts = [sum(is_antral(share * mm) for share in shares) for mm in np.linspace(*_USUAL_LENGTHS_MM, 41)]
+    shares = section.shares
+    counts = [sum(is_antral(share * mm) for share in shares) for mm in np.linspace(*USUAL_LENGTHS_MM, 41)]
     return min(counts), max(counts) + len(section.follicles) - len(shares)
 
 
 def _follicles(least: int, most: int, sized: bool) -> str:
     number = "No" if most == 0 else f"{least}" if least == most else f"{least} to {most}"
     found = f"{number} {'follicle' if least == most == 1 else 'follicles'} of 2 to 9 mm in this section"
-    return found if sized or not most else "{}, if the ovary is {} to {} mm long".format(found, *_USUAL_LENGTHS_MM)
+    return found if sized or not most else "{}, if the ovary is {} to {} mm long".format(found, *USUAL_LENGTHS_MM)

@@ -10,8 +10,9 @@ from ..imaging.scan import Scan, Side
 from ..review.pictures import CasePicture
 from ..review.proposals import FEWEST_SEEDS, NoOutline, places, question
 from ..review.study import Question
-from .edits import FollowClip, TapOvary
+from .edits import TapOvary
 from .section import OvaryProposal, propose_from_seeds, propose_from_tap, propose_section
+from .sweep.edits import FollowClip
 from .sweep.proposal import propose_sweep
 
 

@@ -6,7 +6,7 @@ from ..imaging.scan import Scan, Side
 from ..review.edits import Edit
 from ..review.pictures import CasePicture
 from ..review.study import Study
-from .edits import FURTHER, OVARIES, PLANES, ROLES, VIEWS, NameSides, SetView
+from .edits import FURTHER, OVARIES, PLANES, ROLES, VIEWS, NameSides, SetDiameter, SetView, SetWholeCount
 
 OTHER_SIDE: dict[Side, Side] = {"left": "right", "right": "left"}
 _LATERALITY: dict[str, Side] = {"R": "right", "L": "left"}
@@ -70,20 +70,36 @@ class Roles(Study):
         return bool(self.sides or (picture and self.ovary_of(picture)) or not any(map(self.showing, ROLES)))
 
     def set_side(self, number: int, side: Side) -> list[Edit]:
+        """Correcting the side of all that there is renames the ovary, so that what was typed for it goes along."""
         own = self.ovary_of(self.pictures[number]) if number in self.pictures else None
-        if self.sides:
-            (ovary,) = (ovary for ovary in OVARIES if self.sides[ovary] == side)
-            return [] if ovary == own else [self.set_ovary(number, ovary)]
         named = NameSides(OTHER_SIDE[side] if own == OVARIES[1] else side)
-        return [named] if own else [named, self.set_ovary(number, OVARIES[0])]
+        if not self.sides:
+            return [named] if own else [named, self.set_ovary(number, OVARIES[0])]
+        (ovary,) = (ovary for ovary in OVARIES if self.sides[ovary] == side)
+        if ovary == own:
+            return []
+        alone = own and len(self.pictures_of(own)) == 1 and not (self.pictures_of(ovary) or self._typed_for(ovary))
+        return [named] if alone else [self.set_ovary(number, ovary)]
+
+    def _typed_for(self, ovary: str) -> bool:
+        return any(isinstance(edit, SetWholeCount | SetDiameter) and edit.ovary == ovary for edit in self.each(Edit))
+
+    def side_in_header(self, picture: CasePicture) -> Side | None:
+        """Where DICOM gives one, and the case does not agree."""
+        side = _LATERALITY.get(picture.original.scan.dicom.get("ImageLaterality", ""))
+        return None if side == self.sides.get(self.ovary_of(picture) or "") else side
 
     def _role_on_arrival(self, scan: Scan) -> list[Edit]:
         """By its DICOM side. Without one, the first picture shows the first ovary, and any other waits to be told."""
-        side = _LATERALITY.get(scan.dicom.get("ImageLaterality", ""))
+        side, number = _LATERALITY.get(scan.dicom.get("ImageLaterality", "")), self.next_number
         if side and self.can_name_side(None):
-            return self.set_side(self.next_number, side)
+            return self.set_side(number, side)
+        if side and len(self.views) == 1 and not any(map(self._typed_for, OVARIES)):
+            # The one picture of unknown side is asked about, in place of all those whose side is known.
+            (unknown,) = self.views.values()
+            return [SetView(unknown.number, None), NameSides(side), SetView(number, VIEWS[0])]
         # With the sides named, the first ovary would be a guess at one.
-        return [] if self.pictures or self.sides else [SetView(self.next_number, VIEWS[0])]
+        return [] if self.pictures or self.sides else [SetView(number, VIEWS[0])]
 
     def unfinished(self) -> str | None:
         for number, picture in self.pictures.items():

@@ -46,6 +46,7 @@ class Section:
     sizes_confirmed: bool = False  # with no scale, the physician vouches that all are 2 to 9 mm
     moved_calipers: np.ndarray | None = None
     swept_numbers: tuple[int, ...] = ()  # of the follicles, where they are those of a sweep
+    clip: str = ""  # names the clip that it is a frame of
 
     @classmethod
     def as_proposed(cls, scan: Scan, proposal: OvaryProposal) -> "Section":
@@ -74,6 +75,12 @@ class Section:
     def unsized(self) -> int:
         """How many she added that the scale gives no size for."""
         return self.sizes_mm.count(None) if self.scan.scale else 0
+
+    @property
+    def shares(self) -> list[float]:
+        """The diameter of each follicle that has one, over the ovary's length."""
+        length_px = 1 if self.outline is None else max(calipers.lengths(calipers.across(self.outline)))
+        return [follicle.diameter_px / length_px for follicle in self.follicles if follicle.measured]
 
     @property
     def numbers(self) -> tuple[int, ...]:

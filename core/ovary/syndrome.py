@@ -5,16 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from .morphology import Edition, History, Morphology
+from .morphology import Conclusion, Edition, History
 
 Status = Literal["met", "not_met", "at_risk", "undetermined"]
 Criteria = tuple[bool, ...]  # hyperandrogenism, ovulatory dysfunction and morphology
 
-IRREGULAR_CYCLES = (
-    "Irregular cycles are normal in the first year after menarche. Then they are those under 21 or over 45 days and, "
-    "from three years on, under 21 or over 35 days, or fewer than 8 a year."
-)
-_CYCLES_COUNT_FROM_YEARS = 1
+_CYCLES_COUNT_FROM_YEARS, _ADULT_CYCLES_FROM_YEARS = 1, 3
+_EARLY_CYCLES, _ADULT_CYCLES = "under 21 or over 45 days", "under 21 or over 35 days, or fewer than 8 a year"
 _PHENOTYPES = {(True, True, True): "A", (True, True, False): "B", (True, False, True): "C", (False, True, True): "D"}
 
 
@@ -45,25 +42,36 @@ class Verdict:
     phenotypes: tuple[str, ...] = ()  # those still possible, once the criteria are met
 
 
-def syndrome(history: History, morphologies: Mapping[Edition, Morphology]) -> dict[str, Verdict]:
+def irregular_cycles(years_since_menarche: float | None) -> str:
+    """What counts as such."""
+    if years_since_menarche is None:
+        return f"Irregular: {_ADULT_CYCLES}. This differs in the first three years after menarche."
+    if years_since_menarche < _CYCLES_COUNT_FROM_YEARS:
+        return "Irregular cycles are normal in the first year after menarche, and do not count."
+    return f"Irregular: {_ADULT_CYCLES if years_since_menarche >= _ADULT_CYCLES_FROM_YEARS else _EARLY_CYCLES}."
+
+
+def syndrome(history: History, conclusions: Mapping[Edition, Conclusion]) -> dict[str, Verdict]:
     """By definition. Each is settled when every way of filling in the unknowns gives the same answer."""
     if history.pregnant_or_menopausal:
         return dict.fromkeys(DEFINITIONS, Verdict("undetermined", ("the history from before pregnancy or menopause",)))
     if history.hormones:
         return dict.fromkeys(DEFINITIONS, Verdict("undetermined", ("findings off hormones",)))
     return {
-        name: _verdict(definition, _options(definition, history, morphologies), history)
+        name: _verdict(definition, _options(definition, history, conclusions), history)
         for name, definition in DEFINITIONS.items()
     }
 
 
-def _options(definition: Definition, history: History, morphologies: Mapping[Edition, Morphology]) -> list[Criteria]:
+def _options(definition: Definition, history: History, conclusions: Mapping[Edition, Conclusion]) -> list[Criteria]:
     ovaries: bool | None = False
     if definition.edition and not history.adolescent:
         # AMH stands in for an ultrasound that gave no answer. It is never a second chance.
         stand_in = history.amh_raised if definition.admits_amh else None
-        morphology = morphologies[definition.edition]
-        ovaries = stand_in if morphology == "cannot_assess" else morphology == "polycystic"
+        found = conclusions[definition.edition]
+        if found.pending:  # nor does a normal one overrule pictures that only wait for her word
+            stand_in = stand_in or None
+        ovaries = stand_in if found.morphology == "cannot_assess" else found.morphology == "polycystic"
     years = history.years_since_menarche
     cycles = False if years is not None and years < _CYCLES_COUNT_FROM_YEARS else history.irregular_cycles
     known = (history.hyperandrogenism, cycles, ovaries)
@@ -86,8 +94,7 @@ def _verdict(definition: Definition, options: list[Criteria], history: History) 
         for index, name in enumerate(names)
         if any(answers.get((*o[:index], not o[index], *o[index + 1 :]), own) != own for o, own in answers.items())
     ]
-    rests_on_ovaries = any(own == "met" and not definition.met_by(o[0], o[1], False) for o, own in answers.items())
-    if rests_on_ovaries and history.years_since_menarche is None:
+    if "met" in answers.values() and history.years_since_menarche is None:
         needed.append("years since menarche")
     if "met" in answers.values() and not history.other_causes_excluded:
         needed.append("exclusion of other causes")

@@ -12,6 +12,7 @@ from ..histology.field import ApparentScale, Detections
 from ..imaging.scan import Box, Panes, Scale, Scan
 from ..ovary import edits as ovary
 from ..ovary.section import OvaryProposal, SectionProposal
+from ..ovary.sweep import edits as sweep
 from ..ovary.sweep.proposal import SweepProposal
 from ..reports.tools import TOOLS
 from ..review import edits as common
@@ -34,7 +35,7 @@ _PROPOSALS = {
 }
 _EDITS = {
     name: kind
-    for module in (common, ovary, histology, thyroid)
+    for module in (common, ovary, sweep, histology, thyroid)
     for name, kind in vars(module).items()
     if isinstance(kind, type) and issubclass(kind, common.Edit)
 }
@@ -95,7 +96,7 @@ def _require_whole(case: Study) -> None:
     for edit in (edit for decision in case.decisions for edit in decision.edits):
         if isinstance(edit, common.AddPicture | common.ChooseFrame) and (edit.picture, edit.frame) not in frames:
             raise Unreadable(f"picture {edit.picture} is missing")
-        if isinstance(edit, ovary.FollowClip) and not {(edit.picture, frame) for frame in edit.frames} <= frames:
+        if isinstance(edit, sweep.FollowClip) and not {(edit.picture, frame) for frame in edit.frames} <= frames:
             raise Unreadable(f"a frame of picture {edit.picture} is missing")
         if isinstance(edit, ovary.MarkFollicle) and edit.seen_with not in case.proposals:
             raise Unreadable(f"what the models proposed for picture {edit.picture} is missing")

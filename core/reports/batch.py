@@ -19,7 +19,13 @@ def export_all(cases: Sequence[Study], named: bool) -> File:
     for number, case in enumerate(cases, 1):
         report, chart = report_of(case), Chart.of(case)
         if not report.views:
-            rows.append({"Report": f"{number:03}", "Conclusion": "No report", "Why": "It has no picture to report on."})
+            rows.append(
+                {
+                    "Report": f"{number:03}",
+                    "Conclusion": "No report",
+                    "Why": "Its file could not be read, or was removed.",
+                }
+            )
             continue
         file, summary = export(report, chart, "pdf", named), report.summary
         name = f"{number:03}-{file.name}"

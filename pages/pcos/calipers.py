@@ -8,6 +8,7 @@ from ...core.imaging import geometry
 from ...core.imaging.geometry.shapes import Shape
 from ...core.ovary.case import Case
 from ...core.ovary.edits import SetCalipers
+from ...core.ovary.follicles import Follicle
 from ...core.reports.tools.ovary import caliper_shapes, used_calipers
 from ...core.review.pictures import CasePicture
 from ..viewer.component import Event, Handle
@@ -16,19 +17,18 @@ from ..workbench.bench import Bench
 _SHORTEST_PX = 2
 
 
-def picked(bench: Bench[Case], picture: CasePicture) -> np.ndarray | None:
-    """The outline of the follicle that she has picked, in the frame where she did."""
+def picked(bench: Bench[Case], picture: CasePicture) -> Follicle | None:
+    """The follicle that she has picked, in the frame where she did."""
     if bench.picked is None:
         return None
     frame, point = bench.picked
-    follicle = bench.case.follicle_at(picture, frame, np.array(point))
-    return follicle.outline if follicle else None
+    return bench.case.follicle_at(picture, frame, np.array(point))
 
 
 def _ends(bench: Bench[Case], picture: CasePicture) -> tuple[np.ndarray | None, list[int]]:
     """Both calipers, and which of them are shown."""
-    if (outline := picked(bench, picture)) is not None:
-        return calipers.across(outline, picture.scan.scale), [0, 1]
+    if follicle := picked(bench, picture):
+        return calipers.across(follicle.outline, picture.scan.scale), [0, 1]
     return bench.case.sections[picture.number].calipers, used_calipers(bench.case, picture)
 
 
@@ -36,6 +36,9 @@ def shown(bench: Bench[Case], picture: CasePicture) -> tuple[list[Shape], list[H
     ends, which = _ends(bench, picture)
     if ends is None:
         return [], []
+    if (follicle := picked(bench, picture)) and not follicle.measured:
+        x, y = rim = follicle.outline[0]
+        return [Shape(np.array([follicle.centre, rim]), "caliper", "Drag to its wall")], [Handle(x, y)]
     return caliper_shapes(ends, picture, which), [Handle(x, y) for x, y in ends[which].reshape(-1, 2).tolist()]
 
 
@@ -49,20 +52,23 @@ def apply(bench: Bench[Case], picture: CasePicture, frame: int, event: Event) ->
 
 
 def _drag(bench: Bench[Case], picture: CasePicture, frame: int, event: Event) -> None:
-    ends, which = _ends(bench, picture)
-    held = [(one, end) for one in which for end in (0, 1) if ends is not None and event.is_of(tuple(ends[one, end]))]
+    follicle, (ends, which) = picked(bench, picture), _ends(bench, picture)
+    held = [place for place, handle in enumerate(shown(bench, picture)[1]) if event.is_of((handle.x, handle.y))]
     if ends is None or not held:
         raise EchoslideError("The calipers changed just as you dragged them, so that was not used.")
-    one, end = held[0]
-    if np.hypot(*(event.point - ends[one, 1 - end])) < _SHORTEST_PX:
+    one, end = which[held[0] // 2], held[0] % 2
+    fixed = follicle.centre if follicle and not follicle.measured else ends[one, 1 - end]
+    if (reach := np.hypot(*(event.point - fixed))) < _SHORTEST_PX:
         raise EchoslideError("The two ends of a caliper must lie apart.")
-    if (outline := picked(bench, picture)) is None:
+    if follicle is None:
         moved = ends.copy()
         moved[one, end] = event.point
         bench.decide_as_seen(SetCalipers(picture.number, picture.frame, moved))
         return
-    resized = geometry.kept_on(
-        calipers.stretched(outline, ends[one, 1 - end], ends[one, end], event.point), picture.still.pixels
-    )
-    bench.decide_as_seen(bench.case.resize_follicle(picture, frame, outline, resized))
+    if follicle.measured:
+        resized = calipers.stretched(follicle.outline, fixed, ends[one, end], event.point)
+    else:
+        resized = geometry.ellipse(fixed, np.full(2, reach), count=32)
+    resized = geometry.kept_on(resized, picture.still.pixels)
+    bench.decide_as_seen(bench.case.resize_follicle(picture, frame, follicle.outline, resized))
     bench.picked = (frame, tuple(resized.mean(axis=0).tolist()))

@@ -1,7 +1,5 @@
 """What the section shows, the guideline's conclusion, and the evidence for them."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from ...core.ovary.case import Case
@@ -9,20 +7,18 @@ from ...core.ovary.edits import OVARIES, AnswerHistory, ChooseGuideline
 from ...core.ovary.morphology import GUIDELINES, STEPS
 from ...core.ovary.pattern import pattern
 from ...core.ovary.section import Section
-from ...core.reports.report import counted
-from ...core.reports.tools.ovary import HEADLINES, PATTERNS, pconet_text, size_text, sweep_text
+from ...core.reports.tools.ovary import HEADLINES, PATTERNS, pconet_text, sweep_text
 from ...core.review.edits import Edit
 from ...core.review.pictures import CasePicture
 from ..workbench import actions, inputs, scale
 from ..workbench.bench import Bench
 from ..workbench.text import plain
-from . import sweep
+from . import sizes, sweep
 
 TAP = "Tap"
 ACTIVATION = "pcos-activation"
 _TELL = {"polycystic": st.warning, "not_polycystic": st.success, "cannot_assess": st.info}
 _ROUTES: dict[bool | None, str] = {False: "Transvaginal", True: "Transabdominal"}
-_SIZES_A_ROW = 8
 
 
 def show(bench: Bench[Case], picture: CasePicture) -> None:
@@ -39,7 +35,7 @@ def show(bench: Bench[Case], picture: CasePicture) -> None:
     conclusion(bench, picture)
     if section.found:
         _judgements(bench, picture, section)
-    _sizes(case, picture)
+    sizes.show(case, picture)
     scale.describe(section.scan.scale, "mm")
     scale.offer_ticks(bench, picture)
     _second_opinion(case, picture)
@@ -63,7 +59,7 @@ def conclusion(bench: Bench[Case], picture: CasePicture) -> None:
         route(bench)
     elif found.step == "no mass":
         (ovary,) = (ovary for ovary in OVARIES if case.title(ovary) == found.ovary)
-        _settling(bench, "No cyst or mass: use its volume", case.exclude_mass(ovary))
+        _settling(bench, "It holds none: use its volume", case.exclude_mass(ovary))
     elif found.step == "scale":
         _settling(bench, "All are 2 to 9 mm", case.confirm_sizes(picture))
 
@@ -122,43 +118,3 @@ def _second_opinion(case: Case, picture: CasePicture) -> None:
         caption += " It **disagrees with the count**, so look again."
     st.caption(caption)
     st.toggle("Show where it looked", key=ACTIVATION)
-
-
-def _sizes(case: Case, picture: CasePicture) -> None:
-    """A table, folded into bands so that it fits beside the picture."""
-    section, swept = case.sections[picture.number], case.sweeps.get(picture.number)
-    if swept:
-        listed = [(each.number, each.widest, swept.counts(each), each.widest_frame + 1) for each in swept.follicles]
-    else:
-        listed = [(*each, 0) for each in zip(section.numbers, section.follicles, section.antral, strict=True)]
-    if not listed or section.mass:
-        return
-    rows = {
-        "No.": [f"{number}{'+' * follicle.added}" for number, follicle, *_ in listed],
-        "mm" if section.scan.scale else "px": [
-            _cell(size_text(follicle, picture) if follicle.measured else "?", counts)
-            for _, follicle, counts, _ in listed
-        ],
-    }
-    if swept:
-        rows["Frame"] = [str(frame) for *_, frame in listed]
-    notes = [f"{counted(len(listed), 'follicle')} marked{', each at its widest' if swept else ''}."]
-    if not all(counts or not follicle.measured for _, follicle, counts, _ in listed):
-        notes.append("Dashed: not 2 to 9 mm.")
-    if any(follicle.added for _, follicle, *_ in listed):
-        notes.append("+: added by a click.")
-    if not all(follicle.measured for _, follicle, *_ in listed):
-        notes.append("?: not sized yet.")
-    bands = [
-        f"<tbody>{''.join(_row(title, cells[first : first + _SIZES_A_ROW]) for title, cells in rows.items())}</tbody>"
-        for first in range(0, len(listed), _SIZES_A_ROW)
-    ]
-    st.html(f'<table class="sizes"><caption>{" ".join(notes)}</caption>{"".join(bands)}</table>')
-
-
-def _cell(size: str, counts: bool) -> str:
-    return size if counts else f'<span class="uncounted">{size}</span>'
-
-
-def _row(title: str, cells: Sequence[str]) -> str:
-    return f'<tr><th scope="row">{title}</th>{"".join(f"<td>{cell}</td>" for cell in cells)}</tr>'

@@ -8,7 +8,7 @@ import streamlit as st
 from ...core.ovary.case import OVARIES, Case
 from ...core.ovary.edits import AnswerHistory, SetDiameter, SetWholeCount, SetYearsSinceMenarche
 from ...core.ovary.morphology import CLINICAL_LABELS, SCAN_LABELS
-from ...core.ovary.syndrome import IRREGULAR_CYCLES
+from ...core.ovary.syndrome import irregular_cycles
 from ...core.reports.tools.ovary import morphologies, verdicts, volume_text
 from ...core.review.edits import Edit
 from ...core.review.pictures import CasePicture
@@ -49,10 +49,10 @@ def _measurements(bench: Bench[Case], ovary: str) -> None:
 def syndrome(bench: Bench[Case], _picture: CasePicture) -> None:
     years, set_years = bench.case.history.years_since_menarche, _deciding(bench, SetYearsSinceMenarche)
     inputs.number(bench, "years", "Years since menarche", years, _YEARS_LIMITS, set_years)
+    st.caption(irregular_cycles(years))
     _answers(bench, CLINICAL_LABELS)
     st.caption("The syndrome (PCOS, also called PMOS), each by its own thresholds")
     _lines(verdicts(bench.case))
-    st.caption(IRREGULAR_CYCLES)
 
 
 def _answers(bench: Bench[Case], labels: Mapping[str, str]) -> None:

@@ -10,8 +10,8 @@ from ...core.imaging import geometry
 from ...core.imaging.geometry.shapes import Shape
 from ...core.imaging.io.pictures import to_bytes
 from ...core.ovary.case import Case
-from ...core.ovary.edits import FollowClip
 from ...core.ovary.outline import next_best
+from ...core.ovary.sweep.edits import FollowClip
 from ...core.reports.tools.ovary import shapes
 from ...core.review.pictures import CasePicture
 from ...core.samples import demo

@@ -1,5 +1,7 @@
 """Saying which ovary and which plane a picture shows."""
 
+import streamlit as st
+
 from ...core.imaging.scan import Side
 from ...core.ovary.case import Case
 from ...core.ovary.edits import FURTHER, OVARIES, SECOND_PLANE
@@ -38,4 +40,6 @@ def show(bench: Bench[Case], picture: CasePicture) -> None:
         inputs.segments(bench, f"ovary-{number}", "Ovary", _OVARIES, ovary, set_ovary)
     if ovary and (len(case.pictures_of(ovary)) > 1 or case.plane_of(picture)):
         inputs.segments(bench, f"plane-{number}", "Plane", _PLANES, case.plane_of(picture), set_plane)
+    if side := case.side_in_header(picture):
+        st.caption(f":red[Its DICOM header says {side}.]")
     filmstrip.pane(bench, picture)

@@ -5,8 +5,7 @@ import streamlit as st
 
 from ...core.imaging.geometry.shapes import Shape
 from ...core.ovary.case import Case
-from ...core.ovary.edits import FollowClip
-from ...core.ovary.morphology import GUIDELINES
+from ...core.ovary.sweep.edits import FollowClip
 from ...core.ovary.sweep.review import Sweep
 from ...core.reports.tools.ovary import swept_shapes
 from ...core.review.edits import ChooseFrame
@@ -63,11 +62,16 @@ def apply(bench: Bench[Case], sweep: Sweep, event: Event) -> None:
 
 def confirmation(bench: Bench[Case], sweep: Sweep) -> None:
     """The button is offered only where the count can settle something."""
-    whole, enough = sweep.proposal.whole, sweep.count >= min(rule.per_ovary for rule in GUIDELINES.values())
+    whole = sweep.proposal.whole
     if not whole:
         st.markdown("The clip does not go from one end of the ovary to the other, or goes too fast.")
     if not sweep.needs:
         st.markdown(":material/check: The count is confirmed.")
-    elif sweep.needs == "confirm count" and (enough or (whole and not bench.case.history.limited_view)):
+    elif sweep.needs == "confirm count" and _would_help(bench.case, sweep):
         confirm = actions.on_press(bench.decide_as_seen, sweep.confirm())
         st.button("Confirm the count", key=f"{bench.id}-{sweep.picture.number}-count", on_click=confirm, type="primary")
+
+
+def _would_help(case: Case, sweep: Sweep) -> bool:
+    before, after = case.conclusion(), case.decided(sweep.confirm()).conclusion()
+    return after != before or after.morphology != "cannot_assess" or case.unfinished() is not None

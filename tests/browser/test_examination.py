@@ -71,7 +71,7 @@ def test_loose_files_are_asked_about_once_and_give_a_volume_from_calipers(arrive
     user.drag(first, (np.array(first) + 7 * np.array(second)) / 8)
     user.sees("one section cannot clear an ovary")
     user.press("Undo")
-    user.press("No cyst or mass: use its volume")
+    user.press("It holds none: use its volume")
     user.sees("Polycystic ovarian morphology")
 
 

@@ -78,7 +78,7 @@ def test_a_half_corrected_scale_cannot_be_signed_until_she_says_that_the_fields_
 
 def test_fields_that_each_pass_are_doubted_together(monkeypatch):
     ratios = iter([0.55, 0.6, 0.75])
-    monkeypatch.setattr("echoslide.core.histology.case.apparent_um_per_px", lambda _, stated: next(ratios) * stated)
+    monkeypatch.setattr("echoslide.core.histology.scales.apparent_um_per_px", lambda _, stated: next(ratios) * stated)
     case = HistologyCase().added(field(5).scaled(FINE)).added(field(6).scaled(FINE))
     assert case.doubtful == []
     case = case.added(field(7).scaled(FINE))

@@ -13,7 +13,7 @@ from echoslide.core.imaging.io.pictures import jpeg
 from echoslide.core.imaging.read import read_bytes, read_file
 from echoslide.core.imaging.scan import Scale, Scan
 from echoslide.core.ovary.case import OVARIES, VIEWS, Case, Picture
-from echoslide.core.ovary.edits import AnswerHistory, SetCalipers, SetWholeCount
+from echoslide.core.ovary.edits import DIAMETERS, AnswerHistory, SetCalipers, SetDiameter, SetWholeCount
 from echoslide.core.ovary.follicles import Follicle, Guess
 from echoslide.core.ovary.outline import next_best
 from echoslide.core.ovary.pattern import pattern
@@ -77,6 +77,62 @@ def test_dicom_gives_the_side_but_never_the_second_plane():
         case = case.added(Picture.read(replace(scan, dicom={"ImageLaterality": side})))
     assert list(case.views) == ["Left ovary", "Left ovary, picture 3", "Right ovary"]
     assert case.findings(OVARIES[0]).volume_ml is None
+
+
+def test_correcting_the_side_of_the_only_picture_takes_its_typed_count_along():
+    case = opened(FEW)
+    case = case.decided(*case.set_side(1, "right"), SetWholeCount(OVARIES[0], 24))
+    case = case.decided(*case.set_side(1, "left"))
+    assert (list(case.views), report_of(case).summary.measurements["Left ovary: whole-ovary count"]) == (
+        ["Left ovary"],
+        "24, typed",
+    )
+
+
+def test_dicom_sides_are_kept_after_a_picture_with_none_and_a_contradiction_is_reported():
+    case = opened(FEW)
+    for scan, side in ((MANY, "L"), (MIRRORED, "R")):
+        case = case.added(Picture.read(replace(scan, dicom={"ImageLaterality": side})))
+    assert ({title: own.number for title, own in case.views.items()}, case.view_of(case.pictures[1])) == (
+        {"Left ovary": 2, "Right ovary": 3},
+        None,
+    )
+    rows = report_of(case.decided(*case.set_side(2, "right"))).summary.measurements
+    assert rows["Right ovary, picture 2: side in its DICOM header"] == "left"
+
+
+def typed(case, *sides):
+    return case.decided(*(SetDiameter(OVARIES[0], name, mm) for name, mm in zip(DIAMETERS, sides, strict=True)))
+
+
+def test_typed_diameters_do_not_vouch_for_a_wrong_scale():
+    assert typed(opened(MANY.scaled(Scale.square(0.023, "x"))), 30, 22, 22).conclusion().step == "check scale"
+
+
+def test_a_follicle_that_must_be_dominant_holds_up_a_volume_even_with_no_scale():
+    case = typed(opened(replace(FEW, scale=None)), 38, 28, 24)
+    was = case.sections[1].follicles[0]
+    large = geometry.ellipse(was.centre, np.full(2, 0.22 * np.ptp(case.sections[1].outline, axis=0).max()))
+    case = case.decided(case.exclude_mass(OVARIES[0]))
+    assert case.conclusion().morphology == "polycystic"
+    assert (
+        "over 10 mm"
+        in case.decided(case.resize_follicle(case.pictures[1], 0, was.outline, large)).conclusion().reasons[0]
+    )
+
+
+def test_her_word_on_masses_covers_no_other_structure_and_no_much_larger_volume():
+    case = opened(replace(BOTH, pixels=np.hstack([FEW.pixels, MIRRORED.pixels])))
+    case = typed(case.decided(*case.tap(case.pictures[1], np.array([140.0, 130]))), 38, 28, 24)
+    case = examples.reopened(case.decided(case.exclude_mass(OVARIES[0])))
+    assert typed(case, 39, 28, 24).conclusion().morphology == "polycystic"
+    assert typed(case, 78, 70, 65).conclusion().step == "no mass"
+    assert case.decided(*case.tap(case.pictures[1], np.array([420.0, 130]))).conclusion().step == "no mass"
+
+
+def test_a_cropped_copy_is_no_second_plane():
+    case = opened(FEW).with_picture(Picture.read(replace(FEW, pixels=FEW.pixels[23:, 31:].copy())), VIEWS[1])
+    assert case.findings(OVARIES[0]).one_plane_twice
 
 
 def two_planes(second):
@@ -158,7 +214,7 @@ def test_a_resized_follicle_keeps_its_number_and_comes_back_as_it_was():
     case = case.decided(case.resize_follicle(case.pictures[1], 0, was.outline, (was.outline + was.centre) / 2))
     assert case.sections[1].follicles[2].diameter_px == pytest.approx(was.diameter_px / 2)
     again = clicked(clicked(case, was.centre), was.centre).sections[1]
-    assert (len(again.follicles), again.follicles[-1].diameter_px) == (14, pytest.approx(was.diameter_px / 2))
+    assert (len(again.follicles), again.follicles[2].diameter_px) == (14, pytest.approx(was.diameter_px / 2))
 
 
 def test_specks_in_a_real_cyst_are_no_pattern(real_data):

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from echoslide.core.ovary.morphology import GUIDELINES, Findings, History, assess, printed, volume_ml
+from echoslide.core.ovary.morphology import GUIDELINES, Conclusion, Findings, History, assess, printed, volume_ml
 from echoslide.core.ovary.syndrome import syndrome
 
 YES, NO, UNSURE = "polycystic", "not_polycystic", "cannot_assess"
@@ -34,6 +34,7 @@ def both(findings, patient=TRANSVAGINAL, edition="2023"):
         ("2023", {"section_count": 12, "length_mm": 300}, UNSURE),
         ("2023", {"found": False}, UNSURE),
         ("2023", {"at_least": 20}, YES),
+        ("2023", {"whole_count": 17, "unconfirmed": 23}, UNSURE),
         ("2023", {"at_least": 19}, UNSURE),
         ("2023", {"whole_count": 12, "at_least": 21}, UNSURE),
         ("2023", {"section_count": 9, "unsized": 1}, UNSURE),
@@ -128,7 +129,7 @@ TRUTH = {
 
 
 def verdicts(patient, morphology):
-    return syndrome(patient, dict.fromkeys(GUIDELINES, morphology))
+    return syndrome(patient, dict.fromkeys(GUIDELINES, Conclusion(morphology, ())))
 
 
 def statuses(patient, morphology):
@@ -155,9 +156,19 @@ def test_amh_stands_in_for_ultrasound_in_2023_alone_and_does_not_overrule_it():
     assert statuses(patient, NO)[:2] == ["not_met", "not_met"]
 
 
+def test_a_normal_amh_does_not_overrule_a_sweep_that_waits_to_be_confirmed():
+    patient = replace(ADULT, hyperandrogenism=False, irregular_cycles=True, amh_raised=False)
+    waiting = dict.fromkeys(GUIDELINES, assess({"a": Findings(unconfirmed=23)}, patient))
+    assert (syndrome(patient, waiting)["2023 guideline"].status, statuses(patient, UNSURE)[0]) == (
+        "undetermined",
+        "not_met",
+    )
+
+
 def test_each_guideline_is_judged_by_its_own_thresholds():
     patient = replace(ADULT, hyperandrogenism=False, irregular_cycles=True, transabdominal=False)
-    found = syndrome(patient, {edition: both(Findings(whole_count=15), patient, edition) for edition in GUIDELINES})
+    ovaries = dict.fromkeys("ab", Findings(whole_count=15))
+    found = syndrome(patient, {edition: assess(ovaries, patient, edition) for edition in GUIDELINES})
     assert (found["2023 guideline"].status, found["Rotterdam 2003"].status) == ("not_met", "met")
 
 
@@ -182,4 +193,4 @@ def test_an_adolescent_needs_both_clinical_criteria(years, androgens, cycles, ex
 def test_what_is_still_needed_is_named():
     found = verdicts(History(irregular_cycles=True), YES)
     assert found["Rotterdam 2003"].needed == ("years since menarche", "exclusion of other causes")
-    assert found["NIH 1990"].needed == ("hyperandrogenism", "exclusion of other causes")
+    assert found["NIH 1990"].needed == ("hyperandrogenism", "years since menarche", "exclusion of other causes")

@@ -78,7 +78,7 @@ def test_a_click_removes_a_follicle_and_another_restores_it(case, section):
     gone = section.follicles[0]
     fewer = clicked(case, gone.centre)
     assert len(fewer.sections[1].follicles) == 12
-    restored = clicked(fewer, gone.centre).sections[1].follicles[-1]
+    restored = clicked(fewer, gone.centre).sections[1].follicles[0]
     assert (restored.added, restored.diameter_px) == (False, gone.diameter_px)
     assert clicked(case, (5.0, 5.0)) is case
 

@@ -72,6 +72,10 @@ def test_the_count_enters_the_guideline_once_confirmed_and_only_while_it_stands(
     assert "simulated sweeps only" in " ".join(report_of(confirmed).limits)
     fewer = confirmed.decided(*confirmed.sweeps[1].clicked(*place(confirmed.sweeps[1].follicles[0])))
     assert fewer.conclusion().step == "confirm count"
+    as_many = fewer.decided(
+        fewer.sweeps[1].split(*place(max(fewer.sweeps[1].follicles, key=lambda f: len(f.sections))))
+    )
+    assert (as_many.sweeps[1].count, as_many.sweeps[1].needs) == (COUNT, "confirm count")
     assert confirmed.decided(confirmed.pictures[1].set_scale(Scale.square(0.06, "x"))).sweeps[1].needs
 
 
@@ -94,6 +98,19 @@ def test_a_split_makes_two_and_a_join_makes_them_one_again(case):
     joined = split.decided(split.sweeps[1].joined(place(one, last), place(one, first)))
     assert numbers(joined) == numbers(case)
     assert joined.sweeps[1].follicles[one.number - 1].sections.keys() == one.sections.keys()
+
+
+def test_a_size_that_she_set_outlasts_a_split_and_a_join(case):
+    one = max(case.sweeps[1].follicles, key=lambda follicle: len(follicle.sections))
+    case = case.decided(case.sweeps[1].resized(*place(one), geometry.ellipse(one.widest.centre, (9, 9))))
+    case = case.decided(case.sweeps[1].split(*place(one, max(one.sections))))
+    case = case.decided(case.sweeps[1].joined(place(one), place(one, max(one.sections))))
+    assert case.sweeps[1].follicles[one.number - 1].widest.diameter_px == pytest.approx(18)
+
+
+def test_one_clip_is_not_both_ovaries_whichever_frames_are_chosen(case):
+    twice = case.with_picture(Picture.read(replace(clip(), name="copy")), "Other ovary")
+    assert twice.decided(ChooseFrame(2, case.pictures[1].frame + 4)).findings("Other ovary").copied
 
 
 def test_a_missed_follicle_is_traced_through_its_frames_and_plain_stroma_gets_no_size(case):

@@ -212,7 +212,7 @@ def test_an_old_decision_can_be_countermanded(old):
     picture = case.pictures[1]
     removed = case.proposal(picture).automatic.follicles[0]
     changed = case.decided(*case.follicle_clicked(picture, removed.centre), Redact(1, picture.redactions[0], False))
-    assert np.array_equal(changed.sections[1].follicles[-1].outline, removed.outline)
+    assert np.array_equal(changed.sections[1].follicles[0].outline, removed.outline)
     assert changed.pictures[1].redactions == picture.redactions[1:]
     scaled = opened(old, "pcos: scale alone").case
     assert scaled.decided(scaled.pictures[1].set_scale(None)).pictures[1].scan.scale is None

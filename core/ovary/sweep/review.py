@@ -13,10 +13,11 @@ from ...imaging.scan import Scale
 from ...review.measurements import Measurement, known
 from ...review.pictures import CasePicture
 from ..corrections import MARKED_RIM, moved_calipers, sizes_confirmed, within
-from ..edits import AddSwept, ConfirmSweep, JoinSwept, JudgeMass, KeepSwept, ResizeSwept, SplitSwept, SweepEdit
+from ..edits import JudgeMass, TapOvary
 from ..follicles import Follicle, Guess, follicle_at
 from ..morphology import is_antral
 from ..section import Section
+from .edits import AddSwept, ConfirmSweep, JoinSwept, KeepSwept, ResizeSwept, SplitSwept, SweepEdit
 from .proposal import Followed, SweepProposal
 
 _CLICK_RIM = 0.15  # of a follicle's length
@@ -102,12 +103,13 @@ class Sweep:
 
     @property
     def needs(self) -> str | None:
-        """The step before its count enters the guideline. A correction that changes the count takes off her word."""
+        """The step before its count enters the guideline. Any later correction of it takes off her word."""
         if self.scale is None:
             return "sweep scale"
         if not all(follicle.measured for follicle in self.follicles):
             return "size"
-        return None if self.picture.latest(ConfirmSweep) == self.confirm() else "confirm count"
+        said = [edit for edit in self.picture.edits if isinstance(edit, ConfirmSweep | SweepEdit | TapOvary)]
+        return None if said[-1:] == [self.confirm()] else "confirm count"
 
     def confirm(self) -> ConfirmSweep:
         return ConfirmSweep(self.picture.number, self.count, self.proposal.whole)
@@ -118,9 +120,9 @@ class Sweep:
         if (outline := self.ovaries.get(frame) if drawn is None else drawn) is None:
             return Section(picture.scan, None, self.mass, ())
         cut = {each.number: each.in_frame(frame) for each in self.follicles if frame in each.sections}
-        follicles = tuple(cut.values())
+        follicles, clip = tuple(cut.values()), picture.original.stills[min(picture.original.stills)].digest
         confirmed, ends = sizes_confirmed(picture, follicles), moved_calipers(picture, outline)
-        return Section(picture.scan, outline, self.mass, follicles, confirmed, ends, tuple(cut))
+        return Section(picture.scan, outline, self.mass, follicles, confirmed, ends, tuple(cut), clip)
 
     def measurements(self, subject: str) -> list[Measurement]:
         found = known(
@@ -217,7 +219,9 @@ def _apply(every: list[SweptFollicle], edit: SweepEdit) -> None:
     elif isinstance(edit, JoinSwept) and (other := _at(every, edit.other_frame, edit.other_at)) not in (None, own):
         assert other
         kept, gone = sorted((own, other), key=lambda follicle: follicle.number)
-        change(kept, sections=_together(kept, gone), measured=kept.measured or gone.measured, sized_on=None)
+        sized = [(each.sized_on, rest) for each, rest in ((kept, gone), (gone, kept)) if each.sized_on in each.sections]
+        sized_on = next((frame for frame, rest in sized if frame not in rest.sections), None)
+        change(kept, sections=_together(kept, gone), measured=kept.measured or gone.measured, sized_on=sized_on)
         change(gone, sections={})
 
 

@@ -1,5 +1,7 @@
 """A PCOS case as a report."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...contour import calipers
@@ -97,8 +99,11 @@ def morphologies(case: Case) -> dict[str, str]:
 
 
 def verdicts(case: Case) -> dict[str, str]:
-    found = syndrome(case.history, {edition: case.conclusion(edition).morphology for edition in GUIDELINES})
-    return {name: _verdict_text(verdict) for name, verdict in found.items()}
+    conclusions = {edition: case.conclusion(edition) for edition in GUIDELINES}
+    found, without_amh = (syndrome(own, conclusions) for own in (case.history, replace(case.history, amh_raised=None)))
+    texts = {name: _verdict_text(verdict) for name, verdict in found.items()}
+    by_amh = [name for name in found if found[name].status != without_amh[name].status]
+    return texts | {name: f"{texts[name]}, with AMH in place of ultrasound" for name in by_amh}
 
 
 def _verdict_text(verdict: Verdict) -> str:
@@ -161,6 +166,8 @@ def _picture_rows(case: Case, picture: CasePicture) -> dict[str, str]:
         sized = [(follicle.number, follicle.widest) for follicle in sweep.follicles]
     elif _marks(section) != _marks(proposed := Section.as_proposed(section.scan, proposal.automatic)):
         rows["before correction"] = _section_text(proposed)
+    if side := case.side_in_header(picture):
+        rows["side in its DICOM header"] = side
     if sized and section.scan.scale and not section.mass:
         rows["follicles, mm"] = "; ".join(f"no. {number}: {size_text(own, picture)}" for number, own in sized)
     return rows | {"scale": scale_text(section.scan.scale, "mm"), "PCONet score": pconet_text(proposal.pconet.score)}
@@ -189,6 +196,8 @@ def _section_text(section: Section) -> str:
 def _history_text(case: Case) -> str:
     answers = {label: getattr(case.history, name) for name, label in HISTORY_LABELS.items()}
     parts = [f"{label}: {'yes' if answer else 'no'}" for label, answer in answers.items() if answer is not None]
+    if case.history.transabdominal is False:
+        parts[parts.index("Transabdominal scan: no")] = "Transvaginal scan"
     if case.history.years_since_menarche is not None:
         parts.append(f"Years since menarche: {case.history.years_since_menarche:g}")
     return ". ".join(parts)

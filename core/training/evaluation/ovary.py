@@ -14,7 +14,7 @@ from .figures import Estimate, Evaluation, Track, resampled, share
 CARDS = {
     "ovary": Card(
         "Outlines the ovary, or the mass in its place, unaided or from one tap, and says which it is. A U-Net on "
-        "ResNet-18, started from ImageNet.",
+        "ResNet-18, started from ImageNet. An outline that is three quarters fluid is called a mass whatever it says.",
         ("mmotu", "web_frames", "kaggle_pconet", "abdominal_cysts", "tg3k_gland", "ddti_nodule"),
         "Trained on the `train` groups, less about one in nine that chose the thresholds. A group's share of the "
         "examples grows as the root of its size. Added to those are simulated ovaries, simulated follicles in real "

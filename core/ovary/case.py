@@ -86,7 +86,9 @@ class Case(Roles):
         if picture.sweep:
             known_answers[questions.of_sweep(picture.swept, None, None)] = picture.sweep
             own.append(FollowClip(self.next_number, tuple(picture.swept)))
-        original = Original(picture.scan, {picture.frame: picture.still, **picture.swept})
+        # Of a sweep, only the frames that were analysed can be chosen.
+        scan = replace(picture.scan, frames=None) if picture.sweep else picture.scan
+        original = Original(scan, {picture.frame: picture.still, **picture.swept})
         return self.knowing(known_answers)._with_original(original, *own, by=by, opening=opening)
 
     def with_picture(self, picture: Picture, view: str = VIEWS[0]) -> Self:

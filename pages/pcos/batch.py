@@ -49,7 +49,7 @@ def _one_patient(rows: list[Bench[Case]]) -> None:
     space, as_one = workspace(), uploads.starter("pcos", each_its_own=False)
 
     def untouched() -> bool:
-        return bool(space.maybe_one_patient) and not any(row.opened.case.worked_on for row in rows)
+        return len(space.maybe_one_patient) == len(rows) and not any(row.opened.case.worked_on for row in rows)
 
     def join() -> None:
         if not untouched():

@@ -34,7 +34,7 @@
   align: center,
   ..report.pictures.enumerate().map(((number, title)) => stack(
     spacing: 3pt,
-    image("picture" + str(number) + ".svg", width: 100%, height: if alone { 88mm } else { 58mm }, fit: "contain"),
+    image("picture" + str(number) + ".svg", width: 100%, height: if alone { if report.measurements.len() > 12 { 58mm } else { 88mm } } else { 58mm }, fit: "contain"),
     quiet(title),
   )),
 )

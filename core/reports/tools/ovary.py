@@ -121,7 +121,8 @@ def volume_text(case: Case, ovary: str) -> str | None:
 
 def report(case: Case) -> Report:
     rows, versions = {"Guideline": GUIDELINES[case.edition].name}, dict[str, str]()
-    rows["By each guideline"] = "; ".join(f"{name}: {answer}" for name, answer in morphologies(case).items())
+    others = {name: answer for name, answer in morphologies(case).items() if name != rows["Guideline"]}
+    rows["Other guidelines"] = "; ".join(f"{name}: {answer}" for name, answer in others.items())
     for view, picture in case.views.items():
         rows |= {f"{view}: {name}": text for name, text in _picture_rows(case, picture).items()}
         versions |= case.versions(picture)
@@ -169,7 +170,7 @@ def _picture_rows(case: Case, picture: CasePicture) -> dict[str, str]:
     if side := case.side_in_header(picture):
         rows["side in its DICOM header"] = side
     if sized and section.scan.scale and not section.mass:
-        rows["follicles, mm"] = "; ".join(f"no. {number}: {size_text(own, picture)}" for number, own in sized)
+        rows["follicles, mm (no.)"] = ", ".join(f"{size_text(own, picture)} ({number})" for number, own in sized)
     return rows | {"scale": scale_text(section.scan.scale, "mm"), "PCONet score": pconet_text(proposal.pconet.score)}
 
 

@@ -5,10 +5,10 @@ import numpy as np
 
 from ..imaging.geometry.crop import Crop, standardise
 
-OVARY_PX = 192
+OVARY_PX = 224
 FOLLICLE_PX = 160
 PCONET_PX = 224
-_TAP_PX = 12
+_TAP_PX = 14
 
 
 def picture_area(grey: np.ndarray) -> Crop:

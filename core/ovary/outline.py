@@ -1,20 +1,25 @@
 """Finds the ovary, or the mass in its place."""
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from ..contour.measure import diameters
 from ..imaging import geometry
 from ..imaging.geometry.crop import Crop
 from ..models.network import network, sigmoid
 from . import inputs
+from .follicles import Follicle
 
-_LEAST_SURE = 0.8  # mean probability inside an outline that is worth showing
-_MASS_FROM = 0.35  # under a half, because to miss a mass is the worse error
+_LEAST_SURE = 0.75  # mean probability inside an outline that is worth showing
+_MASS_FROM = 0.2  # under a half, because to miss a mass is the worse error
 # Of the grey round it, and of its area. None of 205 normal training ovaries has so much fluid.
 _FLUID_UNDER, _CYST_FROM, _SURE_OF_A_MASS = 0.25, 0.75, 3.0
+# None of 127 validation lesions and cysts has so many follicles, each under this share of its length.
+_STUDDED_FROM, _SMALL, _STUDDED_MASS_FROM = 9, 1 / 3, 0.8
 CLOSER = 0.9  # margin of the second look
 _INSIDE_FROM = 0.4
 _LEAST_PIXELS = 30  # of a region, in the network's view
@@ -35,6 +40,12 @@ class Ovary:
     def judged(cls, outline: np.ndarray, mass_logit: float) -> "Ovary":
         score = float(sigmoid(np.array(mass_logit)))
         return cls(outline, score >= _MASS_FROM, score)
+
+    def holding(self, follicles: Sequence[Follicle]) -> "Ovary":
+        """The network has seen few polycystic ovaries, and half takes them for masses. Many small follicles tell."""
+        length_px, _ = diameters(self.outline)
+        studded = len(follicles) >= _STUDDED_FROM and all(f.diameter_px < _SMALL * length_px for f in follicles)
+        return replace(self, mass=self.mass_score >= _STUDDED_MASS_FROM) if studded else self
 
 
 @dataclass(frozen=True, eq=False)

@@ -125,18 +125,21 @@ class Section:
         )
 
 
+def _with_follicles(scan: Scan, ovary: Ovary | None, used: dict[str, str]) -> OvaryProposal:
+    follicles = find_follicles(scan.grey, ovary.outline) if ovary else ()
+    return OvaryProposal(ovary and ovary.holding(follicles), follicles, used)
+
+
 def propose_section(scan: Scan) -> SectionProposal:
     require_ultrasound(scan)
-    ovary = find_ovary(scan.grey)
-    follicles = find_follicles(scan.grey, ovary.outline) if ovary else ()
-    automatic = OvaryProposal(ovary, follicles, versions("ovary", "follicles", "pconet"))
+    automatic = _with_follicles(scan, find_ovary(scan.grey), versions("ovary", "follicles", "pconet"))
     return SectionProposal(automatic, second_opinion.pconet(scan.grey), second_opinion.inception(scan.grey))
 
 
 def propose_from_tap(scan: Scan, tap: np.ndarray) -> OvaryProposal | NoOutline:
     if (ovary := find_ovary(scan.grey, tap)) is None:
         return NoOutline("Nothing like an ovary was found at that tap. Tap again, or outline it.")
-    return OvaryProposal(ovary, find_follicles(scan.grey, ovary.outline), versions("ovary", "follicles"))
+    return _with_follicles(scan, ovary, versions("ovary", "follicles"))
 
 
 def propose_from_seeds(scan: Scan, seeds: tuple[Seed, ...]) -> OvaryProposal | NoOutline:
@@ -145,4 +148,4 @@ def propose_from_seeds(scan: Scan, seeds: tuple[Seed, ...]) -> OvaryProposal | N
         outline = fit_contour(scan.grey, seeds).outline
     except EchoslideError as error:
         return NoOutline(str(error))
-    return OvaryProposal(drawn_ovary(scan.grey, outline), find_follicles(scan.grey, outline), used)
+    return _with_follicles(scan, drawn_ovary(scan.grey, outline), used)

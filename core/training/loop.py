@@ -23,6 +23,7 @@ Precision = Literal["float16", "int8 weights", "int8"]
 _SAVE_EVERY = 200
 _VALIDATION_BATCHES = 16
 _AVERAGED_SHARE = 0.2  # the moving average remembers about this much of a run
+_MINED_AFTER = 0.4  # of a run
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,8 @@ class Recipe:
     precision: Precision = "float16"
     steady: bool = False  # plain Adam at one rate, in place of AdamW with warm-up and cosine decay
     keep: Keep = "last"
-    # The examples for the rest of a run, such as the part-trained network's own mistakes.
+    # The examples for the rest of a run, chosen by the part-trained network's own mistakes.
     mine: Callable[[Path, Predict], Draw] | None = None
-    mined_after: float = 0.4  # of a run
 
 
 def fit(
@@ -64,7 +64,7 @@ def _train(recipe: Recipe, data: Path, checkpoints: Checkpoints, bfloat16: bool,
         checkpoints.restore(model)
     else:
         recipe.initialise(model)
-    mining_step = max(round(recipe.mined_after * recipe.steps / _SAVE_EVERY), 1) * _SAVE_EVERY
+    mining_step = max(round(_MINED_AFTER * recipe.steps / _SAVE_EVERY), 1) * _SAVE_EVERY
     losses, mined, coming = [], False, None
     with ThreadPoolExecutor(1) as drawing:
         for step in track(range(progress.step, recipe.steps)):

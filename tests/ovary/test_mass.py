@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from echoslide.core.imaging import geometry
-from echoslide.core.ovary.outline import drawn_ovary, find_ovary
+from echoslide.core.ovary.follicles import Follicle
+from echoslide.core.ovary.outline import Ovary, drawn_ovary, find_ovary
 from echoslide.core.samples.ovary import Scanner, simulate_ovary
 from echoslide.core.samples.speckle import b_mode, lumpy, smooth_noise, soft_fill
 
@@ -38,3 +39,12 @@ def test_an_ovary_with_follicles_is_not_a_mass(follicles):
     drawn = simulate_ovary(np.random.default_rng(follicles), follicles, Scanner())
     assert not find_ovary(drawn.grey).mass
     assert not drawn_ovary(drawn.grey, drawn.ovary).mass
+
+
+@pytest.mark.parametrize(
+    ("radii", "score", "mass"),
+    [([8] * 9, 0.7, False), ([8] * 9, 0.9, True), ([8] * 8, 0.7, True), ([8] * 9 + [40], 0.7, True)],
+)
+def test_many_small_follicles_outweigh_only_a_doubtful_mass(radii, score, mass):
+    follicles = [Follicle(geometry.ellipse((0, 0), (radius, radius))) for radius in radii]
+    assert Ovary(geometry.ellipse((0, 0), (100, 70)), True, score).holding(follicles).mass == mass

@@ -67,7 +67,7 @@ def propose_sweep(greys: Mapping[int, np.ndarray], tap: tuple[int, np.ndarray] |
         found = [track for track in found if any(at in crossing for at, _ in track)]
     follicles = [{seen[at].frame: seen[at].follicles[index].outline for at, index in track} for track in found]
     ovaries = {plane.frame: plane.ovary for plane in seen if plane.ovary}
-    flagged = [Ovary.judged(each.outline, each.mass_logit).mass for each in ovaries.values()]
+    flagged = [Ovary.judged(p.ovary.outline, p.ovary.mass_logit).holding(p.follicles).mass for p in seen if p.ovary]
     areas = [geometry.area(each.outline) for each in ovaries.values()]
     return SweepProposal(
         Followed.of({frame: each.outline for frame, each in ovaries.items()}, _OVARY_POINTS),

@@ -31,11 +31,11 @@ def conv(
     return layers.ReLU()(x) if relu else x
 
 
-def resnet18(x: Tensor, stages: int = 3) -> list[Tensor]:
-    """The first `stages` of ResNet-18's four: features at strides 2, 4, 8 and so on."""
+def resnet18(x: Tensor) -> list[Tensor]:
+    """ResNet-18 without its last stage: features at strides 2, 4, 8 and 16."""
     features = [conv(x, 64, 7, 2, "conv1")]
     x = layers.MaxPooling2D(3, 2)(layers.ZeroPadding2D(1)(features[0]))
-    for stage, filters in enumerate((64, 128, 256, 512)[:stages], 1):
+    for stage, filters in enumerate((64, 128, 256), 1):
         for block in range(2):
             name, stride = f"layer{stage}.{block}", 2 if stage > 1 and block == 0 else 1
             branch = conv(conv(x, filters, 3, stride, f"{name}.conv1"), filters, name=f"{name}.conv2", relu=False)

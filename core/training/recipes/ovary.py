@@ -14,19 +14,19 @@ from ...imaging.geometry.crop import Crop
 from ...ovary import inputs
 from ...samples.ovary import DrawnOvary
 from ..datasets import augment, data, follicles, ovaries
-from ..loop import Draw, Example, Predict, Recipe
+from ..loop import Draw, Example, Recipe
 from ..networks import layers
 
 _REGION, _MASS, _OUTLINED = range(3)  # the channels of a target
-_TAPPED = 0.4  # of the outlined examples
+_TAPPED = 0.3  # of the outlined examples
 _MANY_FOLLICLES = 4
 _TAP_DEPTH = 0.25  # the least, as a share of the deepest point's
 
 
 def build() -> keras.Model:
     given = keras.Input((inputs.OVARY_PX, inputs.OVARY_PX, 2))
-    _, fourth, eighth, sixteenth, deepest = layers.resnet18(given, stages=4)
-    deep = layers.conv(deepest, 128, 1)
+    _, fourth, eighth, sixteenth = layers.resnet18(given)
+    deep = layers.conv(layers.conv(sixteenth, 128, 3, 2), 128)
     scene = keras.layers.Dense(128, activation="relu")(keras.layers.GlobalAveragePooling2D(keepdims=True)(deep))
     deep = layers.conv(keras.layers.Add()([deep, scene]), 128)
     return keras.Model(given, layers.logits(layers.decode(deep, [sixteenth, eighth, fourth], (96, 48, 32)), 2))
@@ -36,6 +36,7 @@ def examples(root: Path, part: data.Part) -> Draw:
     normal, lesions = (ovaries.outlined(root, part, source) for source in ("ovary", "lesion"))
     data.require(normal and lesions, root, "ovary/mmotu")
     polycystic, slices = ovaries.polycystic(root) if part == "fit" else [], ovaries.sliced(450, 1.1)
+    polycystic += [own for _, own in follicles.labelled(root, part) if len(own.follicles) >= _MANY_FOLLICLES]
     simulated = ovaries.simulated(100)
     necks = [data.rows(root, name, part) for name in ("thyroid/tg3k_gland", "thyroid/ddti_nodule")]
     uteri = ovaries.unoutlined(data.rows(root, "ovary/kaggle_pconet", part).query("label == 'notinfected'"))
@@ -45,41 +46,30 @@ def examples(root: Path, part: data.Part) -> Draw:
     def implanted(rng: np.random.Generator) -> Example:
         return _outlined(ovaries.with_follicles(normal.draw(rng), rng, int(rng.integers(4, 22))), False, rng, 0.6)
 
+    def transabdominal(rng: np.random.Generator) -> Example:
+        """Every real example by that route is a cyst, and the route must not be the cue."""
+        if polycystic and rng.random() < 0.35:
+            return _among_cysts(augment.pick(rng, polycystic), cysts.draw(rng).grey, rng)
+        section = ovaries.with_follicles(normal.draw(rng), rng, int(rng.integers(2, 24)))
+        return _among_cysts(section, cysts.draw(rng).grey, rng)
+
     def of_a_sweep(rng: np.random.Generator) -> Example:
         solid, plane = augment.pick(rng, slices)
         crop = _swayed(Crop.square_round(solid.widest(), rng.uniform(0.3, 1.2), inputs.OVARY_PX), rng)
         return _example(plane.grey, crop, plane.ovary, False, rng)
 
     kinds: list[tuple[float, object, Callable[[np.random.Generator], Example]]] = [
-        (0.33, lesions, lambda rng: _outlined(lesions.draw(rng), True, rng)),
-        (0.33, normal, lambda rng: _outlined(normal.draw(rng), False, rng)),
-        (0.08, normal, implanted),
+        (0.32, lesions, lambda rng: _outlined(lesions.draw(rng), True, rng)),
+        (0.34, normal, lambda rng: _outlined(normal.draw(rng), False, rng)),
+        (0.07, normal, implanted),
         (0.04, polycystic, lambda rng: _outlined(augment.pick(rng, polycystic), False, rng, 0.5)),
         (0.02, simulated, lambda rng: _outlined(augment.pick(rng, simulated), False, rng)),
-        (0.06, slices, of_a_sweep),
-        (0.04, elsewhere, lambda rng: _of_no_ovary(elsewhere.draw(rng), rng)),
+        (0.05, slices, of_a_sweep),
+        (0.035, elsewhere, lambda rng: _of_no_ovary(elsewhere.draw(rng), rng)),
         (0.015, uteri, lambda rng: _of_no_ovary(uteri.draw(rng), rng)),
-        (0.04, normal, lambda rng: _beside(augment.pick(rng, (normal, lesions)).draw(rng), rng)),
-        (0.045, cysts, lambda rng: _of_a_mass_somewhere(cysts.draw(rng), rng)),
-    ]
-    return augment.mixed(kinds)
-
-
-def with_transabdominal(root: Path, _predict: Predict) -> Draw:
-    """For the end of a run. Every real transabdominal example is a cyst, and the route must not be the cue."""
-    normal, polycystic = ovaries.outlined(root, "fit", "ovary"), ovaries.polycystic(root)
-    polycystic += [own for _, own in follicles.labelled(root, "fit") if len(own.follicles) >= _MANY_FOLLICLES]
-    cysts = ovaries.unoutlined(data.rows(root, "ovary/abdominal_cysts", "fit"))
-
-    def an_ovary(rng: np.random.Generator) -> DrawnOvary:
-        if polycystic and rng.random() < 0.35:
-            return augment.pick(rng, polycystic)
-        return ovaries.with_follicles(normal.draw(rng), rng, int(rng.integers(2, 24)))
-
-    kinds: list[tuple[float, object, Draw]] = [
-        (0.8, True, examples(root, "fit")),
-        (0.06, normal, lambda rng: _outlined(an_ovary(rng), False, rng, 0.5)),
-        (0.14, cysts, lambda rng: _among_cysts(an_ovary(rng), cysts.draw(rng).grey, rng)),
+        (0.02, normal, lambda rng: _beside(augment.pick(rng, (normal, lesions)).draw(rng), rng)),
+        (0.05, cysts, transabdominal),
+        (0.03, cysts, lambda rng: _of_a_mass_somewhere(cysts.draw(rng), rng)),
     ]
     return augment.mixed(kinds)
 
@@ -112,7 +102,7 @@ def _swayed(crop: Crop, rng: np.random.Generator) -> Crop:
     return Crop(crop.centre + rng.normal(0, 0.05, 2) * crop.extent, crop.extent * rng.uniform(0.72, 1.15), crop.size)
 
 
-def _outlined(section: DrawnOvary, mass: bool, rng: np.random.Generator, close_share: float = 0.3) -> Example:
+def _outlined(section: DrawnOvary, mass: bool, rng: np.random.Generator, close_share: float = 0.25) -> Example:
     grey, outline = _posed(section, rng)
     crop = inputs.picture_area(grey)
     if rng.random() < close_share:
@@ -163,15 +153,4 @@ def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
     return outline + 0.4 * kind / (ops.sum(region, (1, 2)) + 1)
 
 
-RECIPE = Recipe(
-    build,
-    examples,
-    loss,
-    10000,
-    12,
-    8e-4,
-    initialise=layers.start_from_imagenet,
-    precision="int8 weights",
-    mine=with_transabdominal,
-    mined_after=0.76,
-)
+RECIPE = Recipe(build, examples, loss, steps=6500, batch=10, learning_rate=8e-4, initialise=layers.start_from_imagenet)

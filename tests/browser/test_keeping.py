@@ -101,7 +101,8 @@ def test_replaced_work_is_a_draft_through_a_restart(arrive, tmp_path):
 
 
 def test_a_name_typed_while_a_clip_is_read_goes_to_the_clip(arrive, own_server, tmp_path):
-    (tmp_path / "long.mp4").write_bytes(clip([demo.ovary_scan("x", 4).pixels[..., 0]] * 60))
+    sweep = [pixels[..., 0] for pixels in demo.sweep_scan("x", 9).frames(0)]
+    (tmp_path / "long.mp4").write_bytes(clip((sweep + sweep[::-1] + sweep)[:160]))
     user = corrected(arrive("pcos", at=own_server))
     user.new_case()
     user.upload(tmp_path / "long.mp4")
@@ -164,7 +165,7 @@ def test_a_reload_keeps_the_case_and_a_stale_tab_cannot_sign(arrive):
     user.page.reload()
     user.sees("This looks like a cyst")
     user.idle()
-    for text in ("13 follicles marked", "14 follicles in this section"):
+    for text in ("13 follicles marked", "14 follicles marked"):
         user.press("Undo")
         user.sees(text)
 

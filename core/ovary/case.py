@@ -192,7 +192,7 @@ class Case(Roles):
     def exclude_mass(self, ovary: str) -> ExcludeMass:
         outlines = {picture.number: self.sections[picture.number].outline for picture in self.pictures_of(ovary)}
         middles = {n: None if own is None else tuple(own.mean(axis=0).tolist()) for n, own in outlines.items()}
-        return ExcludeMass(ovary, middles, self.ovaries[ovary].volume_ml or 0)
+        return ExcludeMass(ovary, tuple(middles.items()), self.ovaries[ovary].volume_ml or 0)
 
     def confirm_sizes(self, picture: CasePicture) -> ConfirmSizes:
         centres = [follicle.centre for follicle in self.sections[picture.number].follicles]

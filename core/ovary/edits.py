@@ -108,7 +108,7 @@ class NameSides(Edit):
 @dataclass(frozen=True)
 class ExcludeMass(Edit):
     ovary: str
-    looked_at: dict[int, Point | None]  # by picture, the middle of its outline
+    looked_at: tuple[tuple[int, Point | None], ...]  # each picture, and the middle of its outline
     volume_ml: float  # a much larger one is asked about again
 
     def __post_init__(self) -> None:

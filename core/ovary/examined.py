@@ -43,9 +43,10 @@ class ExaminedOvary:
         """Her word covers only the pictures, the structures and about the size that she looked at."""
 
         def covers(said: ExcludeMass, number: int, outline: np.ndarray | None) -> bool:
-            middle = said.looked_at.get(number)
+            middles = dict(said.looked_at)
+            middle = middles.get(number)
             same = outline is None or (middle is not None and geometry.depth_inside(outline, middle) > 0)
-            return number in said.looked_at and same
+            return number in middles and same
 
         return any(
             all(covers(said, number, section.outline) for number, section in self.by_picture.items())

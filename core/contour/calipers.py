@@ -18,11 +18,14 @@ def across(outline: np.ndarray, scale: Scale | None = None) -> np.ndarray:
     return np.array([[first, second], [middle + aside.min() * normal, middle + aside.max() * normal]]) / per_px
 
 
+def length(ends: np.ndarray, scale: Scale | None = None) -> float:
+    """Of one caliper: in mm with a scale, and otherwise in pixels."""
+    first, second = scale.in_mm(ends) if scale else ends
+    return float(np.linalg.norm(second - first))
+
+
 def lengths(calipers: np.ndarray, scale: Scale | None = None) -> tuple[float, float]:
-    """In mm with a scale, and otherwise in pixels."""
-    ends = scale.in_mm(calipers) if scale else calipers
-    first, second = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).tolist()
-    return first, second
+    return length(calipers[0], scale), length(calipers[1], scale)
 
 
 def stretched(outline: np.ndarray, fixed: np.ndarray, end: np.ndarray, moved_to: np.ndarray) -> np.ndarray:

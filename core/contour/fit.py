@@ -16,6 +16,7 @@ from ..imaging.geometry import Point
 from ..imaging.geometry.crop import Crop
 from ..models.network import network, sigmoid
 from . import clicks, gvf, hints, pins
+from .look import look
 from .snake import Evolution, Snake, evolve
 
 EdgeMap = Literal["learned", "gvf"]
@@ -122,16 +123,15 @@ def _through(outline: np.ndarray, exact: np.ndarray, ring: np.ndarray) -> np.nda
 
 def _settle(grey: np.ndarray, ring: np.ndarray, pinned: np.ndarray, method: EdgeMap) -> Contour:
     joined = clicks.spline(ring)
-    crop = hints.crop_round(joined)
+    crop, logits = (hints.crop_round(joined), None) if method == "gvf" else look(grey, joined, ring, pinned)
     start = geometry.without_loops(crop.to_crop(joined))
     blurred = cv2.GaussianBlur(crop.cut(grey).astype(np.float32), (0, 0), _BLUR_PX)
-    if method == "gvf":
+    if logits is None:
         edges, pressure = gvf.gradient_edges(blurred), np.zeros_like(blurred)
         field = gvf.flow(edges)
         pull = _GVF_PULL * field
     else:
-        logits = network("contour").both_ways(hints.network_input(grey, crop, joined, ring, pinned))
-        depth, start = _region(cv2.resize(logits, blurred.shape), start, traced=len(ring) >= TRACED_FROM)
+        depth, start = _region(logits, start, traced=len(ring) >= TRACED_FROM)
         edges, pressure = np.exp(-(depth**2) / 8), 1.2 * np.tanh(depth / 3)
         field = gvf.flow(edges, sweeps=16)
         pull = 0.8 * field

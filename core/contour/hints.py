@@ -6,14 +6,27 @@ from ..imaging import geometry
 from ..imaging.geometry.crop import Crop, standardise
 
 CROP_PX = 128
+_ROOM = 0.45
+_ROOM_OF_FEW_CLICKS = {3: 1.1, 4: 0.8, 5: 0.6}
 _GRID = np.arange(CROP_PX, dtype=np.float32)
 
 
-def crop_round(start: np.ndarray) -> Crop:
-    """A window on the first outline with room to move. A long region is stretched to fill it."""
-    low, high = start.min(axis=0), start.max(axis=0)
+def crop_round(points: np.ndarray, room: float = _ROOM) -> Crop:
+    """A window on some points, with `room` to move as a share of their size. A long region is stretched to fill it."""
+    low, high = points.min(axis=0), points.max(axis=0)
     span = high - low
-    return Crop((low + high) / 2, 1.15 * span + 0.45 * np.sqrt(span.prod()) + 4, CROP_PX)
+    return Crop((low + high) / 2, 1.15 * span + room * np.sqrt(span.prod()) + 4, CROP_PX)
+
+
+def first_crop(start: np.ndarray, clicks: int) -> Crop:
+    """The fewer the clicks, the more of the region may lie beyond the curve through them."""
+    return crop_round(start, _ROOM_OF_FEW_CLICKS.get(clicks, _ROOM))
+
+
+def unprompted_input(grey: np.ndarray, crop: Crop) -> np.ndarray:
+    """With no clicks, the network looks for a thyroid gland."""
+    echoes = standardise(crop.cut(grey))
+    return np.dstack([echoes, np.zeros((CROP_PX, CROP_PX, 3), np.float32)])
 
 
 def network_input(grey: np.ndarray, crop: Crop, start: np.ndarray, clicks: np.ndarray, pins: np.ndarray) -> np.ndarray:

@@ -50,6 +50,23 @@ def tilt(
     return warped, geometry.kept_on(outline @ matrix + shift, grey)
 
 
+def bend(grey: np.ndarray, outline: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Another anatomy: the columns slide along a slow wave, and then the rows along another."""
+    size = np.ptp(outline, axis=0).max()
+    waves = [(rng.uniform(0, 0.07) * size, rng.uniform(2, 7) / size, rng.uniform(0, 2 * np.pi)) for _ in range(2)]
+
+    def slide(axis: int, at: np.ndarray) -> np.ndarray:
+        reach, frequency, phase = waves[axis]
+        return np.asarray(reach * np.sin(frequency * at + phase), np.float32)
+
+    height, width = grey.shape
+    rows = np.arange(height, dtype=np.float32)[:, None]
+    from_x = np.arange(width, dtype=np.float32) - slide(0, rows)
+    bent = cv2.remap(grey, from_x, rows - slide(1, from_x), cv2.INTER_LINEAR)
+    y = outline[:, 1] + slide(1, outline[:, 0])
+    return bent, geometry.kept_on(np.column_stack([outline[:, 0] + slide(0, y), y]), grey)
+
+
 def rescan(grey: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Another scanner's grey curve, sharpness and noise."""
     curve = (np.arange(256) / 255) ** log_uniform(rng, 0.65, 1.55) * rng.uniform(0.75, 1.35)

@@ -18,8 +18,10 @@ from echoslide.core.records.users import User
 from echoslide.core.reports.export import export
 from echoslide.core.reports.report import Chart
 from echoslide.core.reports.tools import report_of
-from echoslide.core.thyroid.case import LobeScan, ThyroidCase
-from echoslide.core.thyroid.identify import Gallery, identify
+from echoslide.core.thyroid.case import ThyroidCase
+from echoslide.core.thyroid.gallery import Gallery
+from echoslide.core.thyroid.identify import identify
+from echoslide.core.thyroid.scans import Outlined
 
 from . import clock, inputs
 
@@ -36,7 +38,7 @@ def _rows(given: inputs.Sized, people: int, scratch: Path) -> clock.Rows:
     ovary, field, store, user = given.ovary, given.field, Store.at(), User.local()
     scale, typed = Scale.square(inputs.UM_PER_PX / 1000, ""), " ".join(f"{x},{y}" for x, y in given.clicks)
 
-    def outlined() -> LobeScan:
+    def outlined() -> Outlined:
         return ThyroidCase.of(read_file(given.neck), as_hints(given.clicks)).lobes[1]
 
     yield _row("Read", lambda: read_file(field), "inspect", field)
@@ -54,7 +56,7 @@ def _rows(given: inputs.Sized, people: int, scratch: Path) -> clock.Rows:
     probe = outlined().captured()[1]
     noise = np.random.default_rng(0).normal(0, 0.2, (people, len(probe.signature)))
     gallery = Gallery(list(map(str, range(people))), [replace(probe, signature=probe.signature + n) for n in noise])
-    yield _row("Search of made-up templates", lambda: identify(gallery, probe))
+    yield _row("Search of made-up templates", lambda: identify(gallery, [probe]))
 
 
 def measure(data: Path, scratch: Path) -> clock.Rows:

@@ -15,7 +15,10 @@ _STOPS = (
     ("pcos", "Click a follicle to remove it. The count and the conclusion follow."),
     ("histopathology", "Press **A** to accept the marked close-up, or **R** to reject it."),
     ("slides", "Press **Analyse the slide**, and zoom in while it looks for the busiest 2 mm²."),
-    ("thyroid", "Click six points round the even grey lobe in the middle, drag one, then **Search the registry**."),
+    (
+        "thyroid",
+        "Click three points round the even grey lobe in the middle. Under **Identity**, press **Search the registry**.",
+    ),
     ("models", "What each model scored on real scans, beside what the papers claim."),
 )
 

@@ -15,6 +15,7 @@ from echoslide.core.ovary.case import OVARIES, Case, Picture
 from echoslide.core.ovary.edits import DIAMETERS, AnswerHistory, SetDiameter
 from echoslide.core.records.documents import from_document, pixels_of, to_document
 from echoslide.core.samples import demo
+from echoslide.core.samples.neck import Neck, simulate_neck
 from echoslide.core.samples.ovary import Scanner
 from echoslide.core.samples.sweep import Solid
 from echoslide.core.samples.tissue import simulate_tissue
@@ -62,6 +63,14 @@ def histology():
     for figure, accepted in zip(case.fields[1].figures, (True, False), strict=False):
         case = case.decided(case.judge(case.pictures[1], figure.centre, accepted), by=BY)
     return case
+
+
+@functools.cache
+def own_neck(person, visit=0):
+    """Each person is scanned at a zoom and a gain of their own, since the simulated glands alone are much alike."""
+    neck, zoom, gain = simulate_neck(7000 + person, visit), 1.15 ** (person * 2 % 5 - 2), 0.8 ** (person % 3)
+    grey = cv2.convertScaleAbs(cv2.resize(neck.grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC), alpha=gain)
+    return Neck(grey, (neck.lobe + 0.5) * zoom - 0.5)
 
 
 @functools.cache

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..errors import EchoslideError
 
+_OPTIONAL = ("person", "side", "plane", "examination")
 _ALIASES = {"lobe": "side"}
 
 
@@ -18,6 +19,7 @@ class CaseRow:
     person: str = ""
     side: str = ""
     plane: str = ""
+    examination: str = ""  # rows that share one are searched together
     fault: str = ""  # of its row, to be reported in its turn
 
 
@@ -42,7 +44,7 @@ def read_cases(path: Path) -> list[CaseRow]:
 
 
 def _cases(path: Path, header: list[str], rows: list[list[str]], first_line: int) -> list[CaseRow]:
-    for name in ("file", "clicks", "person", "side", "plane"):
+    for name in ("file", "clicks", *_OPTIONAL):
         if header.count(name) > 1:
             raise EchoslideError(f"{path} has two '{name}' columns. Remove one.")
     cases = []
@@ -55,8 +57,8 @@ def _cases(path: Path, header: list[str], rows: list[list[str]], first_line: int
             fault = f"Line {line} has more cells than the header. Put its clicks in double quotes."
         elif not file:
             fault = f"Line {line} names no file."
-        clicks, person, side, plane = (cells.get(name, "") for name in ("clicks", "person", "side", "plane"))
-        cases.append(CaseRow(file, path.parent / file.replace("\\", "/"), clicks, person, side, plane, fault))
+        given = {name: cells.get(name, "") for name in ("clicks", *_OPTIONAL)}
+        cases.append(CaseRow(file, path.parent / file.replace("\\", "/"), **given, fault=fault))
     if not cases:
         raise EchoslideError(f"{path} lists no case under its header.")
     return cases

@@ -33,8 +33,8 @@ def people(as_json: AsJson = False) -> None:
     from ..records.registry import Registry, damaged_scans
 
     snapshot = Registry(opened()[0]).snapshot()
-    rows = [{"person": e.person, **dataclasses.asdict(e.view), **e.consent} for e in snapshot.entries]
-    print_rows(rows, as_json, ("person", "side", "plane", "at", "recorded_by"))
+    rows = [{"scan": e.name, "person": e.person, **dataclasses.asdict(e.view), **e.consent} for e in snapshot.entries]
+    print_rows(rows, as_json, ("scan", "person", "side", "plane", "at", "recorded_by"))
     _end_naming([damaged_scans(snapshot.damaged)] if snapshot.damaged else [])
 
 
@@ -122,14 +122,14 @@ def delete(
     case: CaseId,
     revision: Annotated[int | None, typer.Option(min=1, help="Only if this is still its latest revision.")] = None,
 ) -> None:
-    """Delete a saved case, with all of its revisions and images. Or a damaged enrolled scan, such as scan-3."""
+    """Delete a saved case, with all of its revisions and images. Or one enrolled scan, such as scan-3."""
     from ..records.cases import Target, delete, latest_revision
 
     store, user = opened()
     if scan := re.fullmatch(r"scan-(\d{1,9})", case):
         from ..records.registry import Registry
 
-        Registry(store).delete_damaged(int(scan[1]), user)
+        Registry(store).remove(int(scan[1]), user)
     else:
         delete(store, Target(case, revision or latest_revision(store, case) or 0), user)
     print(f"Deleted {case}.")

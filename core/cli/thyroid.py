@@ -1,5 +1,6 @@
 """The commands that take clicks."""
 
+from collections.abc import Callable
 from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -21,16 +22,15 @@ if TYPE_CHECKING:
     from ..records.users import User
     from ..thyroid.case import ThyroidCase
     from ..thyroid.identify import Search
-    from ..thyroid.lobe import Lobe
-    from ..thyroid.template import Template
+    from ..thyroid.template import Capture, Template
 
 ImageArgument = Annotated[str | None, typer.Argument(help="One image, with --clicks.", show_default=False)]
-Cases = Annotated[Path | None, typer.Option(help="A CSV with the columns file, clicks, person, lobe and plane.")]
+Cases = Annotated[Path | None, typer.Option(help="A CSV of file, clicks, person, lobe, plane and examination.")]
 Clicks = Annotated[str | None, typer.Option(help="Three or more points round the outline: 'x,y x,y x,y'.")]
 Person = Annotated[str, typer.Option(help="The person's name or number, for one image.", show_default=False)]
 _SEARCH_COLUMNS: Columns = {
     "Decision": lambda a: a["decision"].replace("_", " "),
-    "Candidates": lambda a: ", ".join(f"{c['person']} ({c['score']:.1f})" for c in a["candidates"][:3]),
+    "Candidates": lambda a: "; ".join(f"{c['person']} ({c['strength'].lower()})" for c in a["candidates"][:3]),
     "Why": itemgetter("reason"),
 }
 
@@ -61,7 +61,7 @@ def _outlined(
     return outlined_case(scan, points, scale, method, pane, side, plane)
 
 
-def _captured(case: CaseRow) -> tuple["Lobe", "Template"]:
+def _captured(case: CaseRow) -> "Capture":
     (lobe,) = _outlined(case).lobes.values()
     return lobe.captured()
 
@@ -71,11 +71,6 @@ def _registry() -> tuple["Registry", "User"]:
 
     store, user = opened()
     return Registry(store), user
-
-
-def _search_answer(search: "Search") -> Answer:
-    candidates = [{"person": candidate.person, "score": candidate.score} for candidate in search.candidates]
-    return vars(search) | {"candidates": candidates, "person": search.person}
 
 
 def contour(
@@ -124,23 +119,39 @@ def enroll(
     cases: Cases = None,
     person: Person = "",
     consent: Annotated[bool, typer.Option("--consent", help="Record that each person has consented.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Give the warnings, and store nothing.")] = False,
+    anyway: Annotated[bool, typer.Option("--anyway", help="Store even a scan that matches someone else.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Add scans to the registry, for new or known people."""
-    if not consent:
+    from ..records.registry import Unheeded
+    from ..thyroid.odds import odds_text
+
+    if not (consent or check):
         raise typer.BadParameter("Enrolment needs each person's consent. Record it with --consent.")
     inputs, (registry, user) = _cases(file, clicks, cases, person), _registry()
+
+    def job(case: CaseRow) -> Answer:
+        patient, capture = registry.patient_called(case.person), _captured(case)
+        found, snapshot = registry.preview(patient, [capture.template])
+        closest = [{"person": c.person, "score": c.score, "strength": odds_text(c.score)} for c in found.others[:3]]
+        if check:
+            registry.note_preview(patient, user)
+            scans, warnings = snapshot.gallery.people.count(patient.label), [each.text for each in found.concerns]
+            return {"person": patient.label, "scans": scans, "stored": [], "warnings": warnings, "closest": closest}
+        try:
+            done = registry.enrol(patient, [capture], consent, user, found.concerns if anyway else None)
+        except Unheeded as error:
+            raise EchoslideError(f"{error} If they are two people, enrol this scan with --anyway.") from None
+        return vars(done) | {"closest": closest}
+
     columns: Columns = {
         "Person": itemgetter("person"),
         "Scans": itemgetter("scans"),
+        "Stored": lambda a: " ".join(a["stored"]) or "nothing",
         "Note": lambda a: " ".join(a["warnings"]),
     }
-    answer_each(
-        inputs,
-        lambda case: vars(registry.enrol(registry.patient_called(case.person), *_captured(case), consent, user)),
-        as_json,
-        columns,
-    )
+    answer_each(inputs, job, as_json, columns)
 
 
 def identify(
@@ -152,12 +163,7 @@ def identify(
 ) -> None:
     """Rank the enrolled people against a scan. A match is a suggestion for a person to confirm."""
     inputs, (registry, user) = _cases(file, clicks, cases), _registry()
-    answer_each(
-        inputs,
-        lambda case: _search_answer(registry.identify(_captured(case)[1], user, method)),
-        as_json,
-        _SEARCH_COLUMNS,
-    )
+    _search_each(inputs, lambda _, probes: registry.identify(probes, user, method)[0], as_json)
 
 
 def verify(
@@ -165,9 +171,37 @@ def verify(
 ) -> None:
     """Is this scan from this person?"""
     inputs, (registry, user) = _cases(file, clicks, cases, person), _registry()
-    answer_each(
-        inputs,
-        lambda case: _search_answer(registry.verify(registry.patient_called(case.person), _captured(case)[1], user)),
-        as_json,
-        _SEARCH_COLUMNS,
-    )
+
+    def search(rows: list[CaseRow], probes: list["Template"]) -> "Search":
+        if len({row.person for row in rows}) > 1:
+            raise EchoslideError(f"The rows of the examination '{rows[0].examination}' name different people.")
+        return registry.verify(registry.patient_called(rows[0].person), probes, user)[0]
+
+    _search_each(inputs, search, as_json)
+
+
+def _search_each(
+    inputs: list[CaseRow], search: Callable[[list[CaseRow], list["Template"]], "Search"], as_json: bool
+) -> None:
+    """The rows of one examination are searched together, and each gets that answer."""
+    from ..thyroid.odds import strengths
+
+    answers: dict[str, Answer] = {}
+
+    def template(row: CaseRow, own: CaseRow) -> "Template":
+        try:
+            return _captured(row).template
+        except EchoslideError as error:
+            raise error if row is own else EchoslideError(f"{row.name}, of this examination: {error}") from None
+
+    def job(case: CaseRow) -> Answer:
+        if case.examination and case.examination in answers:
+            return answers[case.examination]
+        rows = [row for row in inputs if row.examination == case.examination] if case.examination else [case]
+        found = search(rows, [template(row, case) for row in rows])
+        listed = zip(found.candidates, strengths(found), strict=True)
+        candidates = [{"person": each.person, "score": each.score, "strength": text} for each, text in listed]
+        answers[case.examination] = vars(found) | {"candidates": candidates, "person": found.person}
+        return answers[case.examination]
+
+    answer_each(inputs, job, as_json, _SEARCH_COLUMNS)

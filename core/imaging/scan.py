@@ -18,6 +18,9 @@ Frames = Callable[[int], Iterator[np.ndarray]]  # RGB frames, from the given ind
 Box = tuple[int, int, int, int]  # left, top, right, bottom, as the bounds of a slice
 Side = Literal["left", "right"]
 
+OTHER_SIDE: dict[Side, Side] = {"left": "right", "right": "left"}
+_LATERALITY: dict[str, Side] = {"R": "right", "L": "left"}
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -71,6 +74,11 @@ class Scan:
     def divide(self) -> int:
         """The first column of the right pane. Where the scanner does not say, it is the middle."""
         return self.panes.divide if self.panes else self.width // 2
+
+    @property
+    def laterality(self) -> Side | None:
+        """The patient's side, where DICOM gives one."""
+        return _LATERALITY.get(self.dicom.get("ImageLaterality", ""))
 
     @cached_property
     def grey(self) -> np.ndarray:

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..errors import EchoslideError
 from ..imaging import geometry
+from ..imaging.clips import distinct_frames
 from ..imaging.geometry.shapes import Finding
-from ..imaging.scan import Scan
+from ..imaging.scan import OTHER_SIDE, Scan
 from ..review.edits import ChoosePane, Edit, PictureEdit, Redact, RemovePicture, SetScale
 from ..review.measurements import Measurement, known, of_scale
 from ..review.pictures import CasePicture, Original
@@ -37,12 +38,13 @@ from .examined import ExaminedOvary, same_section
 from .follicles import Follicle
 from .morphology import Conclusion, Edition, Findings, History, assess
 from .pattern import pattern
-from .roles import OTHER_SIDE, Roles
+from .roles import Roles
 from .section import Section, SectionProposal, propose_section
 from .sweep.edits import FollowClip
-from .sweep.frames import FEWEST_FOR_A_SWEEP, distinct_frames
 from .sweep.proposal import MASS_FROM_SHARE, SweepProposal, propose_sweep
 from .sweep.review import Sweep
+
+FEWEST_FOR_A_SWEEP = 8  # distinct frames
 
 
 @dataclass(frozen=True, eq=False)

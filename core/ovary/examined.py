@@ -4,20 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from ..contour import calipers
+from ..contour.same import same_structure
 from ..imaging import geometry
-from ..imaging.geometry.crop import Crop
 from .edits import ExcludeMass
 from .morphology import DOMINANT_OVER_MM, PLAUSIBLE_LENGTH_MM, USUAL_LENGTHS_MM, Findings, volume_ml
 from .section import Section
 from .sweep.review import Sweep
 
 _GROWN = 1.3  # times the volume that she found free of a mass
-_COMPARED_PX = 48
-_SAME_PLACE_DICE, _SAME_ECHOES = 0.3, 0.95  # the latter is a correlation
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,12 +129,5 @@ def same_section(first: Section, second: Section) -> bool:
     """Whether both outline one structure in one clip, or in one picture that may be cropped, resized or saved again."""
     if first.outline is None or second.outline is None:
         return False
-    if first.clip and first.clip == second.clip:
-        return geometry.hull_dice(first.outline, second.outline) > _SAME_PLACE_DICE
-    own = Crop.square_round(first.outline, 0, _COMPARED_PX)
-    middle, view = Crop.square_round(second.outline, 0, 1).centre, own.cut(first.scan.grey)
-    for zoom in (1, second.scan.width / first.scan.width):
-        around = Crop(middle, 2 * zoom * own.extent, 2 * own.size).cut(second.scan.grey)
-        if cv2.matchTemplate(around, view, cv2.TM_CCOEFF_NORMED).max() > _SAME_ECHOES:
-            return True
-    return False
+    one_clip = bool(first.clip) and first.clip == second.clip
+    return same_structure(first.scan, first.outline, second.scan, second.outline, one_clip)

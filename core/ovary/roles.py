@@ -2,14 +2,11 @@
 
 from functools import cached_property
 
-from ..imaging.scan import Scan, Side
+from ..imaging.scan import OTHER_SIDE, Scan, Side
 from ..review.edits import Edit
 from ..review.pictures import CasePicture
 from ..review.study import Study
 from .edits import FURTHER, OVARIES, PLANES, ROLES, VIEWS, NameSides, SetDiameter, SetView, SetWholeCount
-
-OTHER_SIDE: dict[Side, Side] = {"left": "right", "right": "left"}
-_LATERALITY: dict[str, Side] = {"R": "right", "L": "left"}
 
 
 class Roles(Study):
@@ -86,12 +83,12 @@ class Roles(Study):
 
     def side_in_header(self, picture: CasePicture) -> Side | None:
         """Where DICOM gives one, and the case does not agree."""
-        side = _LATERALITY.get(picture.original.scan.dicom.get("ImageLaterality", ""))
+        side = picture.original.scan.laterality
         return None if side == self.sides.get(self.ovary_of(picture) or "") else side
 
     def _role_on_arrival(self, scan: Scan) -> list[Edit]:
         """By its DICOM side. Without one, the first picture shows the first ovary, and any other waits to be told."""
-        side, number = _LATERALITY.get(scan.dicom.get("ImageLaterality", "")), self.next_number
+        side, number = scan.laterality, self.next_number
         if side and self.can_name_side(None):
             return self.set_side(number, side)
         if side and len(self.views) == 1 and not any(map(self._typed_for, OVARIES)):

@@ -5,8 +5,7 @@ import functools
 from ..contour.fit import as_hints, fit_contour
 from ..review.patient import Patient
 from ..samples import demo
-from ..thyroid.lobe import Lobe
-from ..thyroid.template import Template, capture
+from ..thyroid.template import Capture, capture
 from .registry import Registry
 from .store import Store
 from .users import User
@@ -15,11 +14,11 @@ from .users import User
 def demo_registry() -> Registry:
     registry = Registry(Store.in_memory())
     for name in demo.ENROLLED:
-        registry.enrol(Patient(name), *_first_visit(name), consent=True, by=User("the simulator"))
+        registry.enrol(Patient(name), [_first_visit(name)], True, User("the simulator"), seen=None)
     return registry
 
 
 @functools.cache
-def _first_visit(name: str) -> tuple[Lobe, Template]:
+def _first_visit(name: str) -> Capture:
     scan, clicks = demo.neck_scan(name, demo.ENROLLED[name], 0)
     return capture(scan, fit_contour(scan.grey, as_hints(clicks)).outline)

@@ -27,6 +27,10 @@ class PatientRecord:
     patient: Patient
     damaged: bool = False
 
+    def require_agrees_with(self, patient: Patient) -> None:
+        if self.patient.contradicts(patient):
+            raise EchoslideError(f"That id is on record as {self.patient.label}. Correct the patient, or the record.")
+
 
 def from_row(store: Store, key: str, sealed: bytes) -> PatientRecord:
     """A damaged one is given a name that says so, under which it can be corrected or erased."""
@@ -101,8 +105,7 @@ def enter(store: Store, connection: sa.Connection, patient: Patient) -> PatientR
         record = PatientRecord(secrets.token_hex(32), patient)
         connection.execute(people.insert().values(tag=record.key, **_columns(store, patient)))
         return record
-    if record.patient.contradicts(patient):
-        raise EchoslideError(f"That id is on record as {record.patient.label}. Correct the patient, or the record.")
+    record.require_agrees_with(patient)
     known = record.patient
     fuller = Patient(known.name or patient.name, known.id, known.birth_date or patient.birth_date)
     return record if fuller == known else _rewrite(store, connection, record.key, fuller)

@@ -137,12 +137,17 @@ class SetScale(PictureEdit):
 
 
 @dataclass(frozen=True)
-class SetSeeds(PictureEdit):
+class SeedEdit(PictureEdit):
     """All of the points that an outline is fitted to."""
 
     frame: int
     pane: Side | None
     seeds: tuple[Seed, ...]
+
+
+@dataclass(frozen=True)
+class SetSeeds(SeedEdit):
+    """Of the picture's organ."""
 
     def words(self) -> str:
         pins = sum(seed.pin is not None for seed in self.seeds)

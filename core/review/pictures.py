@@ -11,10 +11,11 @@ from ..contour.fit import Seed
 from ..errors import EchoslideError
 from ..imaging.geometry import Point
 from ..imaging.scan import Box, Scale, Scan, Side
-from .edits import AddPicture, ChooseFrame, ChoosePane, PictureEdit, Redact, SetScale, SetSeeds
+from .edits import AddPicture, ChooseFrame, ChoosePane, PictureEdit, Redact, SeedEdit, SetScale, SetSeeds
 from .proposals import FEWEST_SEEDS
 
 _Edit = TypeVar("_Edit", bound=PictureEdit)
+_Seeds = TypeVar("_Seeds", bound=SeedEdit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +49,13 @@ class CasePicture:
     def latest(self, kind: type[_Edit]) -> _Edit | None:
         return next((edit for edit in reversed(self.edits) if isinstance(edit, kind)), None)
 
-    def latest_in_pane(self, kind: type[_Edit]) -> _Edit | None:
-        """Leaving out those made in the other pane of a split screen than the one that is shown or outlined."""
-        own = self.pane or (self._side_of(_middle(self.seeds)) if self.seeds else None)
+    def after(self, *edits: PictureEdit) -> "CasePicture":
+        """As it would be, such as in another frame or pane. No model is asked."""
+        return replace(self, edits=(*self.edits, *edits))
+
+    def latest_in_pane(self, kind: type[_Edit], seeds: Sequence[Seed]) -> _Edit | None:
+        """Leaving out those made in the other pane of a split screen than the one that is shown, or holds `seeds`."""
+        own = self.pane or (self._side_of(_middle(seeds)) if seeds else None)
         found, made_in = None, None
         for edit in self.edits:
             if isinstance(edit, ChoosePane):
@@ -107,19 +112,32 @@ class CasePicture:
         same_frame = self.original.stills[self.frame].digest == other.original.stills[other.frame].digest
         return same_frame and {self.pane, other.pane} != {"left", "right"}
 
+    def same_file_as(self, other: "CasePicture") -> bool:
+        """A file that is added twice opens on the same frame, so the two always share one."""
+        mine, theirs = ({still.digest for still in each.original.stills.values()} for each in (self, other))
+        return bool(mine & theirs)
+
     def _side_of(self, point: Point | np.ndarray) -> Side:
         return "left" if point[0] < self.original.scan.divide else "right"
 
-    @cached_property
+    @property
     def seeds(self) -> tuple[Seed, ...]:
-        """Of the outline on this frame and in this pane. Each side of a split screen keeps its own."""
-        seeds: tuple[Seed, ...] = ()
-        for edit in self.each(SetSeeds):
-            if edit.frame == self.frame and self._replaces(edit, seeds):
-                seeds = edit.seeds
-        return seeds
+        """Of the outline on this frame and in this pane."""
+        return self.seeds_set_by.seeds if self.seeds_set_by else ()
 
-    def _replaces(self, edit: SetSeeds, seeds: tuple[Seed, ...]) -> bool:
+    @cached_property
+    def seeds_set_by(self) -> SetSeeds | None:
+        return self.standing(self.each(SetSeeds))
+
+    def standing(self, edits: Sequence[_Seeds]) -> _Seeds | None:
+        """Of the edits of one outline, the one for this frame and pane. Each side of a split screen keeps its own."""
+        found = None
+        for edit in edits:
+            if edit.frame == self.frame and self._replaces(edit, found.seeds if found else ()):
+                found = edit
+        return found
+
+    def _replaces(self, edit: SeedEdit, seeds: tuple[Seed, ...]) -> bool:
         if edit.pane == self.pane:
             return True
         if self.pane is None:

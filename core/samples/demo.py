@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from ..imaging.io.pictures import as_rgb
-from ..imaging.scan import Scale, Scan
+from ..imaging.scan import Panes, Scale, Scan
 from . import neck, tissue
 from .clicks import simulated_clicks
 from .ovary import Scanner, simulate_ovary
 from .sweep import Solid
 
-ENROLLED = {f"Simulated person {letter}": 9000 + number for number, letter in enumerate("ABCD")}
-STRANGER = 9010
+# Most simulated glands are much alike, so these five were picked for being easy to tell apart.
+ENROLLED = {f"Simulated person {name}": seed for name, seed in zip("ABCD", (9036, 9024, 9004, 9038), strict=True)}
+STRANGER = 9021
 
 
 def _scan(name: str, pixels: np.ndarray, mm_per_px: float) -> Scan:
@@ -43,6 +44,14 @@ def neck_scan(name: str, person: int, visit: int) -> tuple[Scan, np.ndarray]:
     return _scan(name, as_rgb(drawn.grey), neck.MM_PER_PX), clicks
 
 
+def two_plane_scan(name: str, person: int) -> Scan:
+    """A split screen: a right lobe with a nodule across its length, and along it."""
+    across, along = (neck.simulate_section(person, False, plane, (13, 8, 6)).grey for plane in (False, True))
+    scan = _scan(name, as_rgb(np.hstack([across, along])), neck.MM_PER_PX)
+    assert scan.scale
+    return replace(scan, panes=Panes(across.shape[1], scan.scale, scan.scale))
+
+
 OVARIES: dict[str, Callable[[str], Scan]] = {
     "Simulated ovary, many follicles": lambda name: ovary_scan(name, 14),
     "Simulated ovary, few follicles": lambda name: ovary_scan(name, 4),
@@ -55,4 +64,5 @@ FIELDS: dict[str, Callable[[str], Scan]] = {
 NECKS: dict[str, Callable[[str], Scan]] = {
     "Simulated person B, second scan": lambda name: neck_scan(name, ENROLLED["Simulated person B"], 1)[0],
     "Simulated stranger": lambda name: neck_scan(name, STRANGER, 1)[0],
+    "Simulated lobe with a nodule, both planes": lambda name: two_plane_scan(name, STRANGER + 1),
 }

@@ -1,4 +1,4 @@
-"""Simulated transverse scans of one thyroid lobe, from simulated people."""
+"""Simulated scans of one thyroid lobe, from simulated people."""
 
 from dataclasses import dataclass
 
@@ -61,3 +61,30 @@ def simulate_neck(person: int, visit: int, left: bool = False) -> Neck:
     decibels = cv2.warpAffine(decibels.astype(np.float32), pose, _SHAPE[::-1], borderMode=cv2.BORDER_REFLECT)
     lobe = lobe @ pose[:, :2].T + pose[:, 2]
     return Neck(b_mode(decibels, scan, (1.7, 0.7), looks=3), lobe[::-1] if left else lobe)
+
+
+@dataclass(frozen=True, eq=False)
+class Section(Neck):
+    nodule: np.ndarray | None  # its outline
+
+
+def simulate_section(
+    person: int, left: bool, along: bool, nodule_mm: tuple[float, float, float] | None = None
+) -> Section:
+    """A lobe across or `along` its length, as deep in both. A dark nodule has this length, width and depth."""
+    across = simulate_neck(person, 0, left)
+    rng = np.random.default_rng([person, 3, left, along])
+    grey, lobe = across.grey, across.lobe
+    if along:
+        shape, radii = (_SHAPE[0], 560), np.array([rng.uniform(195, 225), np.ptp(lobe[:, 1]) / 2])
+        lobe = lumpy(geometry.ellipse((280, 175), radii, rng.normal(0, 0.04), 96), rng, 0.02)
+        decibels = -21 + 3 * smooth_noise(shape, rng, 70, 5)
+        decibels[:45] += 7
+        weight = soft_fill(lobe, shape, 1.8)
+        decibels += weight * (-13 + smooth_noise(shape, rng, 14, 9) - decibels) + 32 * weight * (1 - weight)
+        grey = b_mode(decibels.astype(np.float32) - np.linspace(-2, 3, shape[0])[:, None], rng, (1.7, 0.7), looks=3)
+    if nodule_mm is None:
+        return Section(grey, lobe, None)
+    length, width, depth = nodule_mm
+    nodule = geometry.ellipse(lobe.mean(axis=0), np.array([length if along else width, depth]) / (2 * MM_PER_PX))
+    return Section((grey * (1 - 0.55 * soft_fill(nodule, grey.shape, 1.2))).astype(np.uint8), lobe, nodule)

@@ -1,59 +1,27 @@
-"""A thyroid case: scans of the lobes, each with the sonographer's points and all that follows from them."""
+"""A thyroid case: scans of the gland, each with the sonographer's points and all that follows from them."""
 
+import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
-from typing import Self, get_args
+from typing import Self
 
 from ..contour.fit import EdgeMap, Seed
-from ..contour.measure import Size, measure
 from ..errors import EchoslideError
 from ..imaging.geometry.shapes import Finding
-from ..imaging.modality import require_ultrasound
 from ..imaging.scan import Scan, Side
+from ..review.edits import ChooseFrame, ChoosePane, Edit, PictureEdit, Redact, SetScale
 from ..review.measurements import Measurement, known, of_scale
 from ..review.pictures import CasePicture, Original
-from ..review.proposals import FEWEST_SEEDS, NoOutline, places, question
+from ..review.proposals import FEWEST_SEEDS
 from ..review.study import Question, Study
-from .edits import ChooseEdgeMap, SetPlane, SetSide
-from .lobe import Lobe, volume_ml
-from .outline import LobeOutline, propose_outline
-from .template import Plane, Template, capture
-
-
-@dataclass(frozen=True, eq=False)
-class LobeScan:
-    """The findings on one picture."""
-
-    picture: CasePicture
-    side: Side | None
-    plane: Plane | None
-    outline: LobeOutline | None
-    problem: str | None  # why three or more points gave no outline
-
-    @property
-    def size(self) -> Size | None:
-        return measure(self.outline.points, self.picture.scan.scale) if self.outline else None
-
-    def captured(self) -> tuple[Lobe, Template]:
-        """What enrolment stores and a search compares."""
-        return capture(self.picture.scan, self.required_outline().points, self.side, self.plane)
-
-    def required_outline(self) -> LobeOutline:
-        if self.outline is None:
-            raise EchoslideError(self.problem or "An outline needs at least three separate clicks round the region.")
-        return self.outline
-
-
-@dataclass(frozen=True)
-class LobeVolume:
-    length_mm: float
-    width_mm: float
-    depth_mm: float
-
-    @property
-    def ml(self) -> float:
-        return volume_ml(self.length_mm, self.width_mm, self.depth_mm)
+from . import gland, scans
+from .edits import ChooseEdgeMap, LocateNodule, MeasureIsthmus, OutlineNodule, SetPlane, SetSide
+from .gland import Gland, Isthmus
+from .outline import propose_outline
+from .scans import Outlined
+from .sweep import Opened
+from .template import Capture, Plane
 
 
 class ThyroidCase(Study):
@@ -68,82 +36,152 @@ class ThyroidCase(Study):
         side: Side | None = None,
         plane: Plane | None = None,
     ) -> Self:
-        """Of one scan and the clicks on it. Raises where they outline nothing."""
+        """Of one scan, or a clip's first frame, and the clicks on it. Raises where they outline nothing."""
         case = cls().added(scan, opening=True)
-        picture = case.pictures[1]
-        edits = picture.set_seeds(seeds), ChooseEdgeMap(1, edge_map), SetSide(1, side), SetPlane(1, plane)
-        case = case.decided(*edits, opening=True)
+        edits = case.pictures[1].set_seeds(seeds), ChooseEdgeMap(1, edge_map), SetPlane(1, plane)
+        case = case.decided(*edits, *([SetSide(1, side)] if side else []), opening=True)
         case.lobes[1].required_outline()
         return case
 
-    def added(self, scan: Scan, by: str = "", opening: bool = False) -> Self:
-        require_ultrasound(scan)
-        return self._with_original(Original(scan, {0: scan}), by=by, opening=opening)
+    def added(self, given: Opened | Scan, by: str = "", opening: bool = False) -> Self:
+        """A bare scan opens on its first frame. DICOM may say which lobe it shows."""
+        opened = given if isinstance(given, Opened) else Opened.at_the_start(given)
+        stated = [SetSide(self.next_number, side)] if (side := opened.scan.laterality) else []
+        original = Original(opened.scan, {opened.frame: opened.still})
+        return self._with_original(original, *stated, by=by, opening=opening)
 
-    def edge_map(self, picture: CasePicture) -> EdgeMap:
-        chosen = picture.latest(ChooseEdgeMap)
-        return chosen.edge_map if chosen else "learned"
+    def with_copy(self, view: CasePicture, *edits: Edit, by: str = "") -> Self:
+        """With the same file as a further picture, at the frame and pane of `view`, with its scale and hidden text."""
+        number = self.next_number
+        kept = (SetScale, Redact, ChooseEdgeMap)
+        own: list[PictureEdit] = [replace(edit, picture=number) for edit in view.edits if isinstance(edit, kept)]
+        if view.pane:
+            own.append(ChoosePane(number, view.pane))
+        original = Original(view.original.scan, {view.frame: view.original.stills[view.frame], **view.original.stills})
+        return self._with_original(original, *own, *edits, by=by, opening=False)
 
     def questions(self, picture: CasePicture) -> Iterator[Question]:
-        if len(picture.seeds) >= FEWEST_SEEDS:
-            yield self._question(picture), lambda: propose_outline(picture.still, picture.seeds, self.edge_map(picture))
-
-    def _question(self, picture: CasePicture) -> str:
-        return question("lobe", picture.still.digest, self.edge_map(picture), places(picture.seeds))
+        for seeds in (picture.seeds, *scans.nodule_seeds(picture).values()):
+            if len(seeds) >= FEWEST_SEEDS:
+                fit = functools.partial(propose_outline, picture.still, seeds, scans.edge_map(picture))
+                yield scans.asked(picture, seeds), fit
 
     @cached_property
-    def lobes(self) -> dict[int, LobeScan]:
+    def lobes(self) -> dict[int, Outlined]:
         """By picture number."""
-        return {number: self._lobe(picture) for number, picture in self.pictures.items()}
+        return {number: scans.outlined(picture, None, self.proposals) for number, picture in self.pictures.items()}
 
-    def _lobe(self, picture: CasePicture) -> LobeScan:
-        side, plane = picture.latest_in_pane(SetSide), picture.latest_in_pane(SetPlane)
-        answer = self.proposals.get(self._question(picture))
-        return LobeScan(
-            picture,
-            side.side if side else None,
-            plane.plane if plane else None,
-            answer if isinstance(answer, LobeOutline) else None,
-            answer.reason if isinstance(answer, NoOutline) else None,
-        )
+    @cached_property
+    def nodules_in(self) -> dict[int, dict[int, Outlined]]:
+        """By picture number, and then by key."""
+        return {
+            number: {key: scans.outlined(picture, key, self.proposals) for key in scans.nodule_seeds(picture)}
+            for number, picture in self.pictures.items()
+        }
 
-    def volume(self, side: Side) -> LobeVolume | None:
-        """From exactly one scaled outline of that lobe in each plane, on two different pictures."""
-        usable = [
-            lobe for lobe in self.lobes.values() if lobe.side == side and lobe.outline and lobe.picture.scan.scale
-        ]
-        across = [lobe for lobe in usable if lobe.plane == "transverse"]
-        along = [lobe for lobe in usable if lobe.plane == "longitudinal"]
-        if len(across) != 1 or len(along) != 1 or across[0].picture.shows_same_as(along[0].picture):
-            return None
-        transverse, longitudinal = across[0].size, along[0].size
-        assert transverse and longitudinal
-        return LobeVolume(longitudinal.width, transverse.width, transverse.depth)
+    def outlined_in(self, picture: CasePicture) -> list[Outlined]:
+        """The lobe, and then the nodules."""
+        return [self.lobes[picture.number], *self.nodules_in[picture.number].values()]
+
+    def nodule(self, picture: CasePicture, key: int) -> Outlined:
+        """Whether or not it has any points on this picture yet."""
+        return scans.outlined(picture, key, self.proposals)
+
+    @property
+    def next_nodule(self) -> int:
+        """A key that no nodule has had."""
+        return max((edit.nodule for edit in self.each(OutlineNodule)), default=0) + 1
+
+    @cached_property
+    def last_isthmus(self) -> MeasureIsthmus | None:
+        """Whether or not its frame is shown."""
+        edit = self.latest(MeasureIsthmus)
+        return edit if edit and edit.ends is not None and edit.picture in self.pictures else None
+
+    @cached_property
+    def gland(self) -> Gland:
+        isthmus, edit = None, self.last_isthmus
+        if edit and edit.ends is not None:
+            picture = self.pictures[edit.picture]
+            if edit.frame == picture.frame and picture.shows(edit.ends.mean(axis=0)):
+                isthmus = Isthmus(picture, edit.ends)
+        sections = [each for own in self.nodules_in.values() for each in own.values()]
+        sites = {edit.nodule: edit.site for edit in self.each(LocateNodule)}
+        return Gland(gland.lobes(list(self.lobes.values())), isthmus, gland.nodules(sections, self.lobes, sites))
+
+    @cached_property
+    def out_of_view(self) -> list[CasePicture]:
+        """Frames and panes that are not shown, though a nodule or the isthmus was measured there."""
+        found = {}
+        for number, picture in self.pictures.items():
+            shown = scans.nodule_seeds(picture).items()
+            for frame, pane in dict.fromkeys((edit.frame, edit.pane) for edit in picture.each(OutlineNodule)):
+                view = picture.after(ChooseFrame(number, frame), ChoosePane(number, pane))
+                if any(frame != picture.frame or each not in shown for each in scans.nodule_seeds(view).items()):
+                    found[number, frame, pane] = view
+        if (edit := self.last_isthmus) and not self.gland.isthmus:
+            moves = ChooseFrame(edit.picture, edit.frame), ChoosePane(edit.picture, edit.pane)
+            found[edit.picture, edit.frame, edit.pane] = self.pictures[edit.picture].after(*moves)
+        return list(found.values())
+
+    def captures(self) -> tuple[list[Capture], list[str]]:
+        """Every outlined lobe that is fit to compare, and why each of the others is not."""
+        found, faults = [], []
+        for number, lobe in self.lobes.items():
+            try:
+                found += [lobe.captured()] if lobe.outline else []
+            except EchoslideError as error:
+                faults.append(f"Picture {number} is left out. {error}")
+        if not found:
+            raise EchoslideError(" ".join(faults) or "Outline a lobe first.")
+        return found, faults
 
     def unfinished(self) -> str | None:
-        for number, lobe in self.lobes.items():
-            if lobe.outline is None:
-                return f"Picture {number} has no outline. Outline the lobe, or remove the picture."
+        for view in self.out_of_view:
+            return f"Picture {view.number} has measurements that are not in view. Keep them, or leave them out."
+        for number, picture in self.pictures.items():
+            begun = [each for each in self.outlined_in(picture) if each.seeds]
+            if any(each.outline is None for each in begun):
+                return f"Picture {number} has points that outline nothing yet. Finish the outline, or clear it."
+            if not begun and not (self.gland.isthmus and self.gland.isthmus.picture is picture):
+                return f"Picture {number} has no outline. Outline the lobe or a nodule, or remove the picture."
         return super().unfinished()
 
     def findings_in(self, picture: CasePicture) -> list[Finding]:
-        lobe = self.lobes[picture.number]
-        if lobe.outline is None or (size := lobe.size) is None:
-            return []
-        sides = {"width": size.width, "depth": size.depth, "thickness": size.thickness}
-        values = {f"area_{size.unit}2": size.area} | {f"{name}_{size.unit}": side for name, side in sides.items()}
-        return [Finding("lobe", lobe.outline.points, values, "person")]
+        found = []
+        for each in self.outlined_in(picture):
+            if each.outline and (size := each.size):
+                values = {f"area_{size.unit}2": size.area}
+                values |= {f"{name}_{size.unit}": length for name, length in each.lengths.items()}
+                if each.nodule is None:
+                    values.setdefault(f"depth_{size.unit}", size.depth)  # a longitudinal lobe has no such caliper
+                    values[f"thickness_{size.unit}"] = size.thickness
+                else:
+                    values["nodule"] = self.gland.nodules[each.nodule].number
+                found.append(
+                    Finding("lobe" if each.nodule is None else "nodule", each.outline.points, values, "person")
+                )
+        if (isthmus := self.gland.isthmus) and isthmus.picture.number == picture.number:
+            values = {f"thickness_{'mm' if picture.scan.scale else 'px'}": isthmus.length}
+            found.append(Finding("isthmus", isthmus.strip, values, "person"))
+        return found
 
     def measurements(self) -> list[Measurement]:
         found = []
-        for number, lobe in self.lobes.items():
-            subject = f"Picture {number}"
-            found += known(subject, side=lobe.side, plane=lobe.plane) + of_scale(subject, lobe.picture.scan.scale)
+        for number, picture in self.pictures.items():
+            subject, lobe, scale = f"Picture {number}", self.lobes[number], picture.scan.scale
+            unit = "mm" if scale else "{pixel}"
+            found += known(subject, side=lobe.side, plane=lobe.plane) + of_scale(subject, scale)
             if size := lobe.size:
-                unit = "mm" if size.unit == "mm" else "{pixel}"
-                found += known(subject, "mm2" if size.unit == "mm" else "{pixel}", area=size.area)
-                found += known(subject, unit, width=size.width, depth=size.depth, thickness=size.thickness)
-        for side in get_args(Side):
-            if volume := self.volume(side):
-                found += known(f"{side.capitalize()} lobe", "mL", volume=volume.ml)
-        return found
+                found += known(subject, "mm2" if scale else "{pixel}", area=size.area)
+                found += known(subject, unit, span_across=size.width, span_down=size.depth, thickness=size.thickness)
+            for each in self.outlined_in(picture):
+                part = "" if each.nodule is None else f", nodule {self.gland.nodules[each.nodule].number}"
+                found += [Measurement(subject + part, name, length, unit) for name, length in each.lengths.items()]
+        for nodule in self.gland.nodules.values():
+            found += known(f"Nodule {nodule.number}", site=nodule.site)
+        for subject, solid in self.gland.solids.items():
+            found += [Measurement(subject, name, length, "mm") for name, length in solid.mm.items()]
+            found += known(subject, "mL", volume=solid.ml) + known(subject, cut_off=solid.cut_off or None)
+        found += known("Isthmus", "mm", thickness=self.gland.isthmus.mm if self.gland.isthmus else None)
+        return found + known("Gland", "mL", volume=self.gland.ml)

@@ -1,29 +1,30 @@
-"""Search a gallery of templates, and decide whether the evidence names anyone."""
+"""Search a gallery with one person's scans, and decide whether the evidence names anyone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from .classifiers import window_scores
-from .matcher import metric_for
-from .template import Acquisition, Template
-from .windows import FEATURES
+from .classifiers import Classifier, window_scores
+from .gallery import Gallery
+from .matcher import metric
+from .template import Template
 
 Matcher = Literal["best", "map", "knn", "ks", "kl"]
 Outcome = Literal["match", "no_match", "cannot_assess"]
 
 LISTED = 10
-_LEAD = 2.0  # log-likelihood ratio by which a match must beat the next person
+_LEAD = 1.5  # log odds by which a match must beat the next person
+_SAME_PICTURE = "This is the very image that was enrolled, so it proves nothing new."
 
 
 @dataclass(frozen=True)
 class Candidate:
     person: str
     score: float
-    digest: str  # of that person's closest scan
+    entry: int  # of the gallery: that person's closest scan
+    probe: int  # which of the searching scans it is closest to
 
 
 @dataclass(frozen=True)
@@ -31,98 +32,83 @@ class Search:
     decision: Outcome
     reason: str
     candidates: tuple[Candidate, ...] = ()
-    threshold: float | None = None
+    threshold: float | None = None  # None where the scores are not odds
 
     @property
     def person(self) -> str | None:
         return self.candidates[0].person if self.decision == "match" else None
 
 
-class Gallery:
-    """Enrolled templates, stacked once so that each search is a few array operations."""
-
-    def __init__(self, people: Sequence[str], templates: Sequence[Template]) -> None:
-        self.people, self.templates = list(people), list(templates)
-        self.signatures = np.array([template.signature for template in templates])
-        self.owners = np.unique(self.people, return_inverse=True)[1]
-        self.digests = {template.digest: person for person, template in zip(people, templates, strict=True)}
-        # Few scans differ in how they were taken, so a search compares each distinct view once.
-        views = {repr(template.view): template.view for template in templates}
-        numbers = {text: number for number, text in enumerate(views)}
-        self._views = list(views.values())
-        self._view_numbers = np.array([numbers[repr(template.view)] for template in templates], int)
-
-    @cached_property
-    def windows(self) -> np.ndarray:
-        """(windows, 9): the paper's features of every template."""
-        return np.concatenate([np.empty((0, len(FEATURES))), *(template.windows for template in self.templates)])
-
-    @cached_property
-    def window_entries(self) -> np.ndarray:
-        """The index of the template that each row of `windows` is from."""
-        return np.repeat(np.arange(len(self.templates)), [len(template.windows) for template in self.templates])
-
-    def comparable(self, view: Acquisition) -> tuple[np.ndarray, list[str]]:
-        """Which scans were taken as this one was, and how the others differ."""
-        differences = [view.differences(other) for other in self._views]
-        like = np.array([not found for found in differences], bool)[self._view_numbers]
-        return like, sorted({name for found in differences for name in found})
-
-    def only(self, person: str) -> "Gallery":
-        own = [template for name, template in zip(self.people, self.templates, strict=True) if name == person]
-        return Gallery([person] * len(own), own)
-
-
-def identify(gallery: Gallery, probe: Template, method: Matcher = "best") -> Search:
-    if not gallery.people:
+def identify(
+    gallery: Gallery, probes: Sequence[Template], method: Matcher = "best", person: str | None = None
+) -> Search:
+    """`probes` are the lobes and planes of one examination. With `person`, only their scans are compared."""
+    among = gallery.scans_of(person) if person else np.ones(len(gallery.people), bool)
+    if not among.any():
         return Search("cannot_assess", "Nobody is enrolled yet.")
-    like, differences = gallery.comparable(probe.view)
-    unlike = f"a different {' or '.join(differences)}"
+    masks, differences = zip(*(gallery.comparable(probe.view, among) for probe in probes), strict=True)
+    like, unlike = np.array(masks), f"a different {' or '.join(sorted(set().union(*differences)))}"
     if not like.any():
         return Search("cannot_assess", f"The enrolled scans were taken with {unlike}. Scan again as at enrolment.")
     if method != "best":
-        return _by_the_paper(gallery, probe, like, method)
-    metric = metric_for(probe.signature)
-    scores = np.where(like, metric.scores(probe.signature, gallery.signatures), -np.inf)
-    ranked, threshold = _ranked(gallery, scores), metric.threshold(int(like.sum()))
-    decision: Outcome
-    if ranked[0].score >= threshold:
-        if len(ranked) > 1 and ranked[0].score - ranked[1].score < _LEAD:
-            decision, reason = "cannot_assess", "Two people score almost alike. Compare them, or scan the other lobe."
-        elif ranked[0].digest == probe.digest:
-            decision, reason = "match", "This is the very image that was enrolled, so it proves nothing new."
-        else:
-            decision, reason = "match", "The evidence passes the threshold. A person should confirm it."
-    elif left_out := len(set(gallery.owners[~like]) - set(gallery.owners[like])):
-        decision, reason = (
-            "cannot_assess",
-            f"Nobody compared is close enough, but {left_out} were enrolled with {unlike}.",
-        )
-    else:
+        return _by_the_paper(gallery, probes, like, method)
+
+    scores = np.where(like, gallery.scores(probes), -np.inf)
+    threshold = metric().threshold(int(like.sum(axis=1).max()))
+    found = ranked(gallery, scores)
+    first = found[0]
+    named_singly = {gallery.people[row.argmax()] for row in scores if row.max() >= threshold}
+    left_out = len(set(gallery.owners[among]) - set(gallery.owners[like.any(axis=0)]))
+    same_picture = gallery.templates[first.entry].digest == probes[first.probe].digest
+    decision: Outcome = "cannot_assess"
+    if same_picture and len(gallery.names) == 1:
+        decision, reason = "match", _SAME_PICTURE
+    elif not gallery.can_name:
+        reason = "Only one person is enrolled, and it takes more to learn how alike strangers look on this scanner."
+    elif named_singly and (named_singly != {first.person} or first.score < threshold):
+        reason = "The pictures disagree on who this is. Check that they are all of one patient."
+    elif first.score < threshold and left_out:
+        reason = f"Nobody compared is close enough, but {left_out} were enrolled with {unlike}."
+    elif first.score < threshold and person:
+        decision, reason = "no_match", "The likeness is too weak to confirm. That does not prove it is someone else."
+    elif first.score < threshold:
         decision, reason = "no_match", "Nobody is close enough. That does not prove that this person is not enrolled."
-    return Search(decision, reason, ranked, threshold)
+    elif len(found) > 1 and first.score - found[1].score < _LEAD:
+        reason = "Two people are almost equally alike. Compare them, or scan the other lobe."
+    elif same_picture:
+        decision, reason = "match", _SAME_PICTURE
+    else:
+        decision, reason = "match", "Compare the pictures, and check the patient's identity another way too."
+    return Search(decision, reason, found, threshold)
 
 
-def _by_the_paper(gallery: Gallery, probe: Template, like: np.ndarray, method: Matcher) -> Search:
-    assert method != "best"
-    kept = like[gallery.window_entries]
-    if not len(probe.windows) or not kept.any():
+def _by_the_paper(gallery: Gallery, probes: Sequence[Template], like: np.ndarray, method: Classifier) -> Search:
+    scores = np.full(like.shape, -np.inf)
+    for probe, comparable, row in zip(probes, like, scores, strict=True):
+        kept = comparable[gallery.window_entries]
+        if len(probe.windows) and kept.any():
+            entries = gallery.window_entries[kept]
+            _, first, owners = np.unique(gallery.owners[entries], return_index=True, return_inverse=True)
+            row[entries[first]] = window_scores(method, gallery.windows[kept], owners, probe.windows).mean(axis=0)
+    if not (found := ranked(gallery, scores)):
         return Search("cannot_assess", "The gland is too small for the paper's windows.")
-    entries = gallery.window_entries[kept]
-    _, first, owners = np.unique(gallery.owners[entries], return_index=True, return_inverse=True)
-    scores = np.full(len(gallery.people), -np.inf)
-    scores[entries[first]] = window_scores(method, gallery.windows[kept], owners, probe.windows).mean(axis=0)
     reason = "The paper's classifiers only rank: they put someone first even for a stranger."
-    return Search("cannot_assess", reason, _ranked(gallery, scores))
+    return Search("cannot_assess", reason, found)
 
 
-def _ranked(gallery: Gallery, scores: np.ndarray) -> tuple[Candidate, ...]:
-    best: dict[str, Candidate] = {}
-    for entry in np.argsort(-scores):
-        if len(best) == LISTED or scores[entry] == -np.inf:
-            break
-        best.setdefault(
-            gallery.people[entry],
-            Candidate(gallery.people[entry], float(scores[entry]), gallery.templates[entry].digest),
-        )
-    return tuple(best.values())
+def ranked(gallery: Gallery, scores: np.ndarray) -> tuple[Candidate, ...]:
+    """The closest people. `scores` is (probes, enrolled scans), with -inf where two were not compared.
+
+    A person's score is the mean over the probes of their closest scan. Pictures of one examination share its settings,
+    so a sum would count the same evidence several times.
+    """
+    closest = np.full((len(gallery.names), len(scores)), -np.inf)
+    np.maximum.at(closest, gallery.owners, scores.T)
+    fused = np.ma.masked_invalid(closest).mean(axis=1).filled(-np.inf)
+    found = []
+    for owner in np.argsort(-fused, kind="stable")[:LISTED]:
+        if np.isfinite(fused[owner]):
+            own = np.where(gallery.owners == owner, scores, -np.inf)
+            probe, entry = np.unravel_index(own.argmax(), own.shape)
+            found.append(Candidate(gallery.people[entry], float(fused[owner]), int(entry), int(probe)))
+    return tuple(found)

@@ -8,7 +8,6 @@ import numpy as np
 from ..imaging import geometry, marks
 
 BAND_PX = 16
-WHO_VOLUME_FACTOR = 0.479
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +30,3 @@ class Lobe:
         grey = cv2.cvtColor(part, cv2.COLOR_RGB2GRAY)
         marked = marks.coloured_marks(part) | marks.white_marks(grey)
         return cls(part, outline - corner, corner, marks.paint_out(grey, marked), depth, marked)
-
-
-def volume_ml(length_mm: float, width_mm: float, depth_mm: float) -> float:
-    return WHO_VOLUME_FACTOR * length_mm * width_mm * depth_mm / 1000

@@ -2,16 +2,46 @@
 
 import functools
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
 
+from ..errors import EchoslideError
 from ..models import store
+from .signature import APPEARANCE, MEASURED
 
 FALSE_ALARMS_A_SEARCH = 0.015
 LEAST_GALLERY = 10  # a smaller registry, or a one-to-one check, is held to the threshold for this many
-_TYPICAL_CONDITION = 2  # another gain and zoom: the one whose spread stands for a whole population
+_STRANGENESS_WEIGHT = 0.2  # of a squared distance, taken off the model's own score
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """Signatures as the metric sees them."""
+
+    coordinates: np.ndarray  # (conditions, scans, rank)
+    whitened: np.ndarray  # (scans, measured features), in standard deviations
+
+    def joined(self, more: "Placed") -> "Placed":
+        return Placed(np.hstack([self.coordinates, more.coordinates]), np.vstack([self.whitened, more.whitened]))
+
+    def mean(self) -> "Placed":
+        return Placed(self.coordinates.mean(axis=1, keepdims=True), self.whitened.mean(axis=0, keepdims=True))
+
+    def rows(self, chosen: np.ndarray) -> "Placed":
+        return Placed(self.coordinates[:, chosen], self.whitened[chosen])
+
+    def towards(self, origin: "Placed", share: float) -> "Placed":
+        """As seen from that share of the way to another origin."""
+        if not share:
+            return self
+        return Placed(self.coordinates - share * origin.coordinates, self.whitened - share * origin.whitened)
+
+    @property
+    def distances(self) -> np.ndarray:
+        """Squared, from the origin."""
+        return np.asarray((self.whitened**2).sum(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,28 +49,31 @@ class Metric:
     """A mixture of two-covariance models, one for each way in which a second scan may have been taken."""
 
     centre: np.ndarray
-    axes: np.ndarray  # (conditions, features, features), to directions of unit spread among people
-    likeness: np.ndarray  # (conditions, features): correlation of two scans of one person along each
+    basis: np.ndarray  # (appearance features, components)
+    axes: np.ndarray  # (conditions, measured features and components, rank), to directions of unit spread
+    likeness: np.ndarray  # (conditions, rank): correlation of two scans of one person along each
     priors: np.ndarray  # (conditions,)
-    rarest: np.ndarray  # squared distance from the centre past which being unusual earns no more credit
+    whitener: np.ndarray  # of the measured features
+    rarest: np.ndarray  # the squared distance from the centre that few of the scans it was fitted to pass
+    calibration: np.ndarray  # slope and offset, from the model's own scores to log odds that held on other people
     tail: np.ndarray  # the score that 1 impostor in 100 passes, and its rise each time that share falls by e
 
-    def log_density(self, signature: np.ndarray) -> float:
-        axes = self.axes[_TYPICAL_CONDITION]
-        standard_scores = (signature - self.centre) @ axes
-        return float(np.linalg.slogdet(axes).logabsdet - (standard_scores**2).sum() / 2)
+    def place(self, signatures: np.ndarray) -> Placed:
+        """`signatures` is (scans, features)."""
+        centred = signatures - self.centre
+        reduced = np.hstack([centred[:, MEASURED], centred[:, APPEARANCE] @ self.basis])
+        return Placed(reduced @ self.axes, centred[:, MEASURED] @ self.whitener)
 
-    def scores(self, probe: np.ndarray, gallery: np.ndarray) -> np.ndarray:
-        """Log-likelihood ratio of one signature against each row of `gallery`."""
-        ratios, centred = [], gallery - self.centre
-        for axes, likeness, prior in zip(self.axes, self.likeness, self.priors, strict=True):
-            one, many = (probe - self.centre) @ axes, centred @ axes
-            gain = likeness / (1 - likeness**2)
-            squares = (many**2 + one**2) / 2
-            ratio = many @ (gain * one) - squares @ (gain * likeness) - np.log1p(-(likeness**2)).sum() / 2
-            # Two scans from an unfamiliar scanner are both unusual, and that must not make them one person.
-            ratios.append(ratio - np.maximum(squares.sum(axis=1) - self.rarest, 0) / 2 + np.log(prior))
-        return np.logaddexp.reduce(ratios)
+    def scores(self, probes: Placed, gallery: Placed) -> np.ndarray:
+        """(probes, gallery): natural logs of the odds for one person, among scans like those that it was fitted to."""
+        gain = self.likeness / (1 - self.likeness**2)
+        own, theirs = ((each.coordinates**2 @ (gain * self.likeness)[..., None]) / 2 for each in (probes, gallery))
+        constant = np.log(self.priors) - np.log1p(-(self.likeness**2)).sum(axis=1) / 2
+        shared = (probes.coordinates * gain[:, None]) @ gallery.coordinates.swapaxes(1, 2)
+        ratio = np.logaddexp.reduce(shared - own - theirs.swapaxes(1, 2) + constant[:, None, None])
+        still_strange = np.maximum(np.minimum(probes.distances[:, None], gallery.distances) - self.rarest, 0)
+        slope, offset = self.calibration
+        return np.asarray(slope * (ratio - _STRANGENESS_WEIGHT * still_strange) + offset)
 
     def threshold(self, comparisons: int) -> float:
         """The score that keeps a search's false alarms at the same rate however many scans it is compared with."""
@@ -48,12 +81,13 @@ class Metric:
         return float(level + slope * np.log(0.01 * max(comparisons, LEAST_GALLERY) / FALSE_ALARMS_A_SEARCH))
 
 
-def metric_for(signature: np.ndarray) -> Metric:
-    """Nodules, whole glands and simulated glands vary in different ways, so each has a metric of its own."""
-    return max(_metrics(store.folder_of("matcher")), key=lambda metric: metric.log_density(signature))
+def metric() -> Metric:
+    return _loaded(store.folder_of("matcher"))
 
 
 @functools.cache
-def _metrics(_folder: Path) -> list[Metric]:
-    stacked = dict(np.load(io.BytesIO(store.load("matcher")[0])))
-    return [Metric(**dict(zip(stacked, parts, strict=True))) for parts in zip(*stacked.values(), strict=True)]
+def _loaded(_folder: Path) -> Metric:
+    parts = np.load(io.BytesIO(store.load("matcher")[0]))
+    if set(parts) != {field.name for field in fields(Metric)}:
+        raise EchoslideError("This matcher was fitted by another version. Run `echoslide train matcher` again.")
+    return Metric(**{name: values.astype(np.float32) for name, values in parts.items()})

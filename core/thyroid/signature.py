@@ -1,12 +1,16 @@
-"""The numbers that the learned matcher compares: brightness, texture and shape of a lobe."""
+"""The numbers that the learned matcher compares: a lobe's size, brightness, texture, structure and appearance."""
 
 import cv2
 import numpy as np
 
 from ..contour.measure import measure
+from . import appearance, structure
 from .lobe import BAND_PX, Lobe
 
-SHAPE = slice(0, 4)  # the part that comes from the outline alone
+SIZE = slice(0, 4)  # the part that comes from the outline alone
+STRUCTURE = slice(67, 67 + structure.COUNT)
+MEASURED = slice(0, STRUCTURE.stop)
+APPEARANCE = slice(MEASURED.stop, MEASURED.stop + appearance.COUNT)
 _LAGS = ((0, 1), (0, 2), (0, 3), (0, 5), (1, 0), (2, 0), (3, 0), (4, 0), (1, 1), (1, 2), (2, 2))
 _DERIVATIVES = ((1, 0), (0, 1), (2, 0), (0, 2), (1, 1))
 _GREY_LEVELS = np.array([20, 45, 70, 100, 135])  # at which the size of the speckle is measured
@@ -14,6 +18,7 @@ _LEVEL_WIDTH = 14
 
 
 def signature(lobe: Lobe) -> np.ndarray:
+    """In half precision, which is how it is stored."""
     grey = lobe.grey.astype(np.float32)
     gland = (lobe.depth > min(2, lobe.depth.max() / 2)) & ~lobe.marked
     lit = cv2.erode(((lobe.grey > 0) | (lobe.depth > 0)).astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
@@ -27,8 +32,10 @@ def signature(lobe: Lobe) -> np.ndarray:
             _brightness(_blur(grey, 1.5), gland, band, lobe.depth),
             _texture(grey, gland, band),
             _grain(grey, gland | band),
+            structure.structure(lobe),
+            appearance.appearance(lobe),
         ]
-    )
+    ).astype(np.float16)
 
 
 def _blur(values: np.ndarray, sigma: float) -> np.ndarray:

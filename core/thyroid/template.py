@@ -1,7 +1,7 @@
 """What is kept of a scan for identification, and whether it is good enough to keep."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from .signature import signature
 from .windows import describe
 
 # Raise this with any change to `signature` or `windows`. Stored templates are then rebuilt from their lobes.
-FEATURE_VERSION = 2
+FEATURE_VERSION = 3
 
 Plane = Literal["transverse", "longitudinal"]
 
@@ -28,6 +28,10 @@ class Acquisition:
     plane: Plane | None = None
     mm_per_px: float | None = None
     settings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (f"{self.side} lobe" if self.side else "lobe", self.plane))).capitalize()
 
     def differences(self, other: "Acquisition") -> list[str]:
         """What is known to differ. An unknown on either side is not a difference."""
@@ -59,15 +63,22 @@ class Template:
             object.__setattr__(self, "windows_from", source)  # so that a gallery does not hold every lobe's pixels
         return source
 
+    def repeats(self, other: "Template") -> bool:
+        """One picture can show both lobes, or both planes side by side, and each may be enrolled."""
+        return self.digest == other.digest and not {"lobe", "plane"} & set(self.view.differences(other.view))
 
-def capture(
-    scan: Scan, outline: np.ndarray, side: Side | None = None, plane: Plane | None = None
-) -> tuple[Lobe, Template]:
-    """The lobe and its template. Raises where the scan holds too little to tell people apart."""
+
+class Capture(NamedTuple):
+    lobe: Lobe
+    template: Template
+
+
+def capture(scan: Scan, outline: np.ndarray, side: Side | None = None, plane: Plane | None = None) -> Capture:
+    """Raises where the scan holds too little to tell people apart."""
     lobe = Lobe.cut(scan.pixels, outline)
     check_quality(lobe)
     view = Acquisition(side, plane, scan.scale.mm_per_px[1] if scan.scale else None, scan.settings)
-    return lobe, Template.of(lobe, view, scan.digest)
+    return Capture(lobe, Template.of(lobe, view, scan.digest))
 
 
 def check_quality(lobe: Lobe) -> None:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...core.contour import calipers
-from ...core.errors import EchoslideError
 from ...core.imaging import geometry
 from ...core.imaging.geometry.shapes import Shape
 from ...core.ovary.case import Case
@@ -11,10 +10,9 @@ from ...core.ovary.edits import SetCalipers
 from ...core.ovary.follicles import Follicle
 from ...core.reports.tools.ovary import caliper_shapes, used_calipers
 from ...core.review.pictures import CasePicture
+from ..viewer.calipers import between, handles, held
 from ..viewer.component import Event, Handle
 from ..workbench.bench import Bench
-
-_SHORTEST_PX = 2
 
 
 def picked(bench: Bench[Case], picture: CasePicture) -> Follicle | None:
@@ -39,7 +37,7 @@ def shown(bench: Bench[Case], picture: CasePicture) -> tuple[list[Shape], list[H
     if (follicle := picked(bench, picture)) and not follicle.measured:
         x, y = rim = follicle.outline[0]
         return [Shape(np.array([follicle.centre, rim]), "caliper", "Drag to its wall")], [Handle(x, y)]
-    return caliper_shapes(ends, picture, which), [Handle(x, y) for x, y in ends[which].reshape(-1, 2).tolist()]
+    return caliper_shapes(ends, picture, which), handles(ends[which])
 
 
 def apply(bench: Bench[Case], picture: CasePicture, frame: int, event: Event) -> None:
@@ -53,13 +51,11 @@ def apply(bench: Bench[Case], picture: CasePicture, frame: int, event: Event) ->
 
 def _drag(bench: Bench[Case], picture: CasePicture, frame: int, event: Event) -> None:
     follicle, (ends, which) = picked(bench, picture), _ends(bench, picture)
-    held = [place for place, handle in enumerate(shown(bench, picture)[1]) if event.is_of((handle.x, handle.y))]
-    if ends is None or not held:
-        raise EchoslideError("The calipers changed just as you dragged them, so that was not used.")
-    one, end = which[held[0] // 2], held[0] % 2
+    index, end = held(shown(bench, picture)[1], event)
+    assert ends is not None
+    one = which[index]
     fixed = follicle.centre if follicle and not follicle.measured else ends[one, 1 - end]
-    if (reach := np.hypot(*(event.point - fixed))) < _SHORTEST_PX:
-        raise EchoslideError("The two ends of a caliper must lie apart.")
+    reach = calipers.length(between(fixed, event.point))
     if follicle is None:
         moved = ends.copy()
         moved[one, end] = event.point

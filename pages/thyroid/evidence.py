@@ -15,39 +15,52 @@ from ...core.imaging.io.pictures import to_bytes
 from ...core.reports.report import counted
 from ...core.review.pictures import CasePicture
 from ...core.thyroid import windows
-from ...core.thyroid.case import LobeScan, ThyroidCase
+from ...core.thyroid.case import ThyroidCase
 from ...core.thyroid.classifiers import Projection
 from ...core.thyroid.edits import EDGE_MAP_TITLES, ChooseEdgeMap
 from ...core.thyroid.lobe import Lobe
 from ...core.thyroid.outline import working
+from ...core.thyroid.scans import Outlined, edge_map
 from ..viewer import pictures
 from ..workbench import inputs
 from ..workbench.bench import Bench
-from . import registry
+from . import identity
 
-TAB = "Echo texture"
+TAB = "Methods"
+_TEXTURE, _STEPS = "Echo texture", "Outline's steps"
+_KEY = "thyroid-methods"
+_LONGEST_LEGEND = 22  # letters of a name
 _NEEDS_OUTLINE = "Outline the lobe first."
 _PLOTTED_PEOPLE = 12
 
 
-def window_shapes(scan: LobeScan) -> list[Shape]:
-    if scan.outline is None:
+def show(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
+    shown = st.segmented_control(
+        "Show", (_TEXTURE, _STEPS), default=_TEXTURE, required=True, key=_KEY, label_visibility="collapsed"
+    )
+    (_texture if shown == _TEXTURE else _steps)(bench, picture)
+
+
+def window_shapes(scan: Outlined) -> list[Shape]:
+    """Numbered as the columns of their table are."""
+    if scan.outline is None or st.session_state.get(_KEY) == _STEPS:
         return []
     lobe = Lobe.cut(scan.picture.still.pixels, scan.outline.points)
     corners, side = windows.place(lobe)
-    return [Shape(box(corner, corner + side), "window") for corner in corners + lobe.corner - 0.5]
+    placed = enumerate(corners + lobe.corner - 0.5, 1)
+    return [Shape(box(corner, corner + side), "window", str(number)) for number, corner in placed]
 
 
-def steps(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
+def _steps(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
     def choose(chosen: EdgeMap) -> None:
         bench.decide(ChooseEdgeMap(picture.number, chosen))
 
-    edge_map, outline = bench.case.edge_map(picture), bench.case.lobes[picture.number].outline
-    inputs.segments(bench, f"edges-{picture.number}", "Edge map", EDGE_MAP_TITLES, edge_map, choose)
+    edges, outline = edge_map(picture), bench.case.lobes[picture.number].outline
+    inputs.segments(bench, f"edges-{picture.number}", "Edge map", EDGE_MAP_TITLES, edges, choose)
     if outline is None:
         st.info(_NEEDS_OUTLINE)
         return
-    contour = working(picture.still, picture.seeds, edge_map)
+    contour = working(picture.still, picture.seeds, edges)
     if not np.array_equal(contour.outline, outline.points):
         st.caption("The case keeps the outline as it was fitted. These steps are today's fit to the same points.")
     columns = st.columns(2, gap="xsmall")
@@ -56,7 +69,7 @@ def steps(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
             pictures.show(drawn, caption)
 
 
-def texture(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
+def _texture(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
     scan = bench.case.lobes[picture.number]
     if scan.outline is None:
         st.info(_NEEDS_OUTLINE)
@@ -78,8 +91,8 @@ def texture(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
     _components(scan, found.features)
 
 
-def _components(scan: LobeScan, own: np.ndarray) -> None:
-    gallery = registry.of(scan).snapshot().gallery
+def _components(scan: Outlined, own: np.ndarray) -> None:
+    gallery = identity.registry_for(scan.picture.still.simulated).snapshot().gallery
     project = Projection.fit(np.concatenate([gallery.windows, own]))
     names = np.array(gallery.people, object)[gallery.window_entries]
     clouds = [
@@ -88,9 +101,9 @@ def _components(scan: LobeScan, own: np.ndarray) -> None:
     figure = go.Figure(layout={"height": 460, "legend_orientation": "h", "margin": dict.fromkeys("lrtb", 0)})
     for name, features, symbol in [("This scan", own, "diamond"), *clouds]:
         x, y, z = project(features).T
-        figure.add_scatter3d(
-            x=x, y=y, z=z, name=html.escape(name), mode="markers", marker={"size": 4, "symbol": symbol}
-        )
+        short = name if len(name) <= _LONGEST_LEGEND else f"{name[: _LONGEST_LEGEND - 1]}…"
+        texts = {"name": html.escape(short), "hovertext": html.escape(name), "hoverinfo": "text"}
+        figure.add_scatter3d(x=x, y=y, z=z, mode="markers", marker={"size": 4, "symbol": symbol}, **texts)
     figure.update_scenes({f"{axis}axis_title": f"Component {number}" for number, axis in enumerate("xyz", 1)})
     st.plotly_chart(figure)
     st.caption(f"Each window on three principal components, beside the last {_PLOTTED_PEOPLE} people enrolled.")

@@ -1,29 +1,23 @@
-"""Outline a thyroid lobe from clicks, measure it, and enrol or identify the person."""
+"""Measure a thyroid's lobes, isthmus and nodules, and enrol or identify the person."""
+
+import streamlit as st
 
 from ...core.imaging.scan import Side
-from ...core.reports.tools.thyroid import shapes
+from ...core.reports.tools.thyroid import picture_title
 from ...core.review.pictures import CasePicture
 from ...core.samples import demo
+from ...core.thyroid import moves
 from ...core.thyroid.case import ThyroidCase
 from ...core.thyroid.edits import SetPlane, SetSide
-from ...core.thyroid.outline import fitted_just_now
 from ...core.thyroid.template import Plane
 from ..server import records
-from ..viewer import seeds
-from ..viewer.component import Event, Scene
-from ..workbench import filmstrip, inputs, screen
+from ..workbench import actions, filmstrip, inputs, screen
 from ..workbench.bench import Bench
 from ..workbench.workspace import workspace
-from . import evidence, findings, people
+from . import comparison, evidence, findings, identity, people, tools
 
-_SEEDS, _PINS = "Seeds", "Pins"
-_HINTS = {
-    _SEEDS: f"Click about six points round the lobe; they need not be exact. {seeds.HINT}",
-    _PINS: "Click where the outline should pass. The far side stays as it is.",
-}
 _SIDES: dict[Side | None, str] = {None: "Not stated", "right": "Right", "left": "Left"}
 _PLANES: dict[Plane | None, str] = {None: "Not stated", "transverse": "Transverse", "longitudinal": "Longitudinal"}
-_SETTLING_STAGES = 8
 
 
 def page() -> None:
@@ -32,32 +26,31 @@ def page() -> None:
         people.enrolled(records.registry())
 
 
-def _apply(bench: Bench[ThyroidCase], picture: CasePicture, tool: str, event: Event) -> None:
-    bench.decide_as_seen(picture.set_seeds(seeds.edited(picture.seeds, event, pin=tool == _PINS)))
-
-
-def _scene(bench: Bench[ThyroidCase], picture: CasePicture, _tool: str) -> Scene:
-    """The outline is seen to settle once a seed is added. A correction shows its result at once."""
-    lobe, settling = bench.case.lobes[picture.number], []
-    fit = fitted_just_now(picture.still, picture.seeds, bench.case.edge_map(picture))
-    if fit and not any(seed.pin for seed in picture.seeds):
-        settling = [fit.steps.crop.to_image(stage) for stage in fit.steps.evolution.stages[:_SETTLING_STAGES]]
-    drawn = shapes(lobe) + (evidence.window_shapes(lobe) if screen.open_tab(bench) == evidence.TAB else [])
-    return Scene(drawn, handles=seeds.handles(picture.seeds), settling=settling)
-
-
-def _role(case: ThyroidCase, picture: CasePicture) -> str:
-    lobe = case.lobes[picture.number]
-    return ", ".join(part for part in (lobe.side, lobe.plane) if part).capitalize() or "Lobe not stated"
-
-
 def _role_inputs(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
     number, lobe = picture.number, bench.case.lobes[picture.number]
+
+    def use_again() -> None:
+        bench.require_as_seen()
+        bench.show_next_added = True
+        bench.change(lambda case: moves.used_again(case, case.pictures.get(number, picture), bench.user))
+
     inputs.choice(bench, f"side-{number}", "Lobe", _SIDES, lobe.side, lambda side: bench.decide(SetSide(number, side)))
     inputs.choice(
         bench, f"plane-{number}", "Plane", _PLANES, lobe.plane, lambda plane: bench.decide(SetPlane(number, plane))
     )
+    if (side := picture.original.scan.laterality) and side != lobe.side:
+        st.caption(f":red[Its DICOM header says {side}.]")
     filmstrip.pane(bench, picture)
+    again = (
+        "other pane" if picture.pane else "another frame" if len(picture.original.frames_at_hand) > 1 else "other lobe"
+    )
+    st.button(
+        f"Add {again}",
+        key=f"{bench.id}-again-{number}",
+        on_click=actions.on_press(use_again),
+        help="This same file once more, as a picture of its own.",
+        width="stretch",
+    )
 
 
 SCREEN = screen.ToolScreen(
@@ -66,15 +59,17 @@ SCREEN = screen.ToolScreen(
     samples=demo.NECKS,
     each_file_a_case=False,
     steps={
-        "Open": "An ultrasound still or clip of a thyroid lobe. For its volume, open both planes.",
-        "Outline": "Click about six points round the lobe, and a contour settles on its edge. Drag one to correct it.",
-        "Compare": "Read its size, enrol the person, or search for them among the people enrolled.",
+        "Open": "Stills or sweeps of each lobe, across and along. A sweep opens where the lobe is largest.",
+        "Measure": "Three clicks outline a lobe or a nodule, and its calipers appear. Drag anything to correct it.",
+        "Conclude": "The volumes go into one report. You can enrol the person, or search for them.",
     },
-    hints=lambda bench, picture: _HINTS,
-    apply=_apply,
-    scene=_scene,
-    role=_role,
+    hints=lambda bench, picture: tools.HINTS,
+    apply=tools.apply,
+    scene=tools.scene,
+    role=lambda case, picture: picture_title(case, picture) or "Lobe not stated",
     role_inputs=_role_inputs,
     scale_inputs=screen.ultrasound_scale_inputs,
-    tabs={"Findings": findings.show, evidence.TAB: evidence.texture, "Steps": evidence.steps},
+    tabs={"Findings": findings.show, "Identity": identity.show, evidence.TAB: evidence.show},
+    to_frame=moves.to_frame,
+    instead=comparison.show,
 )

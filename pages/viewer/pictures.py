@@ -52,11 +52,12 @@ def thumbnail_address(scan: Scan) -> str:
     return f"{tiled_address(scan)}?part=0,0,{scan.width},{scan.height},{shrink}"
 
 
-def show(pixels: np.ndarray, caption: str) -> None:
-    text = html.escape(caption)
+def show(pixels: np.ndarray, caption: str, height: str = "") -> None:
+    """`height` is in CSS. Without one, the picture takes what its shape needs."""
+    text, size = html.escape(caption), f"height:{height}" if height else "max-height:300px"
     st.html(
         f'<figure style="margin:0"><img src="{address(pixels)}" alt="{text}" '
-        'style="width:100%;max-height:300px;object-fit:contain;background:#000;border-radius:6px">'
+        f'style="width:100%;{size};object-fit:contain;background:#000;border-radius:6px">'
         f'<figcaption style="font-size:0.85rem;opacity:0.7">{text}</figcaption></figure>'
     )
 

@@ -44,6 +44,8 @@ class Bench(Generic[AnyStudy]):
     figure: tuple[int, Point] | None = None  # under review: its picture and its centre
     picked: tuple[int, Point] | None = None  # a follicle to be sized or joined: its frame and a point in it
     offered: tuple[object, Any] = (None, None)  # what was last asked of the picture, and the outlines that it gave
+    nodule: int | None = None  # the key of the one that is being outlined
+    comparison: Any = None  # with enrolled people, shown in place of the picture
     jumps: int = 0  # how often the view has been sent to that figure
     show_next_added: bool = False
     progress_shown: bool = False
@@ -60,7 +62,7 @@ class Bench(Generic[AnyStudy]):
 
     def for_another_tab(self) -> "Bench[AnyStudy]":
         """Both work on the one case."""
-        return replace(self, wanted_export=None)
+        return replace(self, wanted_export=None, comparison=None)
 
     def refresh(self) -> None:
         """Take in what long work and other tabs have done. The whole page is then drawn from one state."""
@@ -77,6 +79,7 @@ class Bench(Generic[AnyStudy]):
 
     def show(self, number: int) -> None:
         self.shown, self.ruler, self.corner, self.figure, self.picked = number, (), None, None, None
+        self.nodule = None
 
     @property
     def user(self) -> str:

@@ -7,11 +7,13 @@ from typing import Any
 import streamlit as st
 
 from ...core.imaging.scan import Side
-from ...core.review.edits import ChooseFrame, ChoosePane, RemovePicture
+from ...core.review.edits import ChoosePane, Edit, RemovePicture
 from ...core.review.pictures import CasePicture
 from ..viewer import component, pictures
 from . import actions, inputs, uploads
 from .bench import Bench
+
+ToFrame = Callable[[Any, CasePicture, int], list[Edit]]  # the edits that take a case's picture to another frame
 
 _PANES: dict[Side | None, str] = {None: "Whole screen", "left": "Left pane", "right": "Right pane"}
 
@@ -38,9 +40,11 @@ def thumbnails(bench: Bench[Any], shown: CasePicture, role: Callable[[Any, CaseP
 
 
 def add_and_remove(bench: Bench[Any], shown: CasePicture) -> None:
-    uploads.uploader(bench.id, "Add", "More pictures of this patient", functools.partial(uploads.add_to, bench), False)
+    add = functools.partial(uploads.add_to, bench)
     remove = actions.on_press(bench.decide_as_seen, RemovePicture(shown.number))
-    st.button("Remove", key=f"{bench.id}-remove-{shown.number}", on_click=remove, width="stretch")
+    with st.container(horizontal=True, gap="xsmall", wrap=False):
+        uploads.uploader(bench.id, "Add", "More pictures of this patient", add, False)
+        st.button("Remove", key=f"{bench.id}-remove-{shown.number}", on_click=remove)
 
 
 def pane(bench: Bench[Any], picture: CasePicture) -> None:
@@ -53,7 +57,7 @@ def pane(bench: Bench[Any], picture: CasePicture) -> None:
         st.caption("The two panes have different scales. Choose one.")
 
 
-def frame(bench: Bench[Any], picture: CasePicture) -> None:
+def frame(bench: Bench[Any], picture: CasePicture, to_frame: ToFrame) -> None:
     """People count frames from one."""
     at_hand, count = picture.original.frames_at_hand, picture.original.scan.frame_count
     if len(at_hand) < 2:
@@ -62,7 +66,9 @@ def frame(bench: Bench[Any], picture: CasePicture) -> None:
         bench,
         f"frame-{picture.number}",
         picture.frame + 1,
-        lambda number: bench.decide(ChooseFrame(picture.number, number - 1)),
+        lambda number: bench.decide(
+            *to_frame(bench.case, bench.case.pictures.get(picture.number, picture), number - 1)
+        ),
     )
     if len(at_hand) == count:
         st.slider("Frame", 1, count, **binding)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import streamlit as st
@@ -11,7 +12,7 @@ from ...core.errors import EchoslideError
 from ...core.imaging import geometry
 from ...core.imaging.geometry.shapes import Shape
 from ...core.imaging.modality import is_stained
-from ...core.imaging.scan import Scale
+from ...core.imaging.scan import Scale, Scan
 from ...core.imaging.ticks import Ticks, depth_ticks
 from ...core.reports.report import scale_text
 from ...core.review.pictures import CasePicture
@@ -31,6 +32,7 @@ _MM = {"mm": 1, "µm": 0.001}
 _PLAUSIBLE_PER_PX = {"mm": (0.005, 2), "µm": (0.01, 100)}
 _TICK_SPACINGS_MM = (2, 2.5, 5, 10, 20)
 _LONGEST_DISTANCE = 100_000
+_found_ticks: WeakKeyDictionary[Scan, Ticks | None] = WeakKeyDictionary()
 
 
 def ruled(ruler: Ruler, event: Event) -> Ruler:
@@ -52,7 +54,9 @@ def shapes(ruler: Ruler, picture: CasePicture) -> list[Shape]:
 
 
 def _ticks(picture: CasePicture) -> Ticks | None:
-    return None if is_stained(picture.still.pixels) else depth_ticks(picture.still.pixels)
+    if (still := picture.still) not in _found_ticks:
+        _found_ticks[still] = None if is_stained(still.pixels) else depth_ticks(still.pixels)
+    return _found_ticks[still]
 
 
 def offer_ticks(bench: Bench[Any], picture: CasePicture) -> None:

@@ -13,7 +13,7 @@ from ...core.imaging.scan import Scale
 from ...core.records import drafts
 from ...core.records.search import Query
 from ...core.reports.report import counted
-from ...core.review.edits import PictureEdit
+from ...core.review.edits import ChooseFrame, PictureEdit
 from ...core.review.pictures import CasePicture
 from ...core.review.study import ToolName
 from ..server import records
@@ -50,6 +50,8 @@ class ToolScreen:
     tabs: Mapping[str, Panel]
     batch_row: Callable[[Bench[Any]], None] = lambda bench: None
     point_at: Callable[[Bench[Any], PictureEdit], None] = lambda bench, edit: None  # what was just undone or redone
+    to_frame: filmstrip.ToFrame = lambda case, picture, frame: [ChooseFrame(picture.number, frame)]
+    instead: Callable[[Bench[Any]], bool] = lambda bench: False  # may draw something else in place of the picture
 
 
 def show(screen: ToolScreen) -> None:
@@ -74,6 +76,10 @@ def show(screen: ToolScreen) -> None:
         if not busy:
             _no_picture(bench)
         return
+    if screen.instead(bench):
+        if tab := open_tab(bench):  # or Streamlit would forget it, since it is not drawn
+            st.session_state[_tab_key(bench)] = tab
+        return
     side, middle, right = layout.bench()
     tools = _tools(screen, bench, picture)
     tool = bench.tool if bench.tool in tools else next(iter(tools))
@@ -81,7 +87,7 @@ def show(screen: ToolScreen) -> None:
         scene = screen.scene(bench, picture, tool)
         _viewer(screen, bench, picture, scene, tools, tool)
         if not scene.film:
-            filmstrip.frame(bench, picture)
+            filmstrip.frame(bench, picture, screen.to_frame)
     with right:
         with st.container():
             notices.show(bench, state, busy)

@@ -30,3 +30,10 @@ def arrive(browser, server):
         user.context.close()
         assert user.errors == []
         assert [url for url in user.requests if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))] == []
+
+
+@pytest.fixture
+def own_server(tmp_path):
+    """On the same records as the test's own commands."""
+    with Server(tmp_path) as server:
+        yield server

@@ -221,7 +221,9 @@ class User:
         return arriving.value.path()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        (box := self.page.get_by_role("combobox", name=label)).scroll_into_view_if_needed()
+        self.page.wait_for_timeout(50)  # a list that is open when the scroll is reported closes again
+        box.click()
         self.press(option, "option")
 
     def metric(self, label):

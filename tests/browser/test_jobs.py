@@ -1,18 +1,10 @@
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from echoslide.core.imaging import geometry
 from echoslide.core.samples import demo
-from echoslide.core.samples.neck import simulate_neck
 
 from .driver import Server
-
-
-def outline_lobe(user, neck):
-    user.click(*(clicks := geometry.resample(neck.lobe, 7)))
-    expect(user.metric("Area")).to_be_visible()
-    return clicks
 
 
 def test_pcos_from_upload_to_the_syndrome(arrive, saved, tmp_path):
@@ -82,51 +74,6 @@ def test_mitoses_are_counted_once_there_is_a_scale_and_reviewed_by_key(arrive, s
     user.page.keyboard.press("z")
     expect(user.metric("Green boxes")).to_have_text("4")
     assert user.data("gallery")["current"] == 2
-
-
-def test_a_person_enrolled_before_a_restart_is_found_after_it(arrive, saved, tmp_path):
-    name = "**Zoë** <b>:red[1]"
-    first, second = simulate_neck(7002, 0), simulate_neck(7002, 1)
-    with Server(tmp_path) as server:
-        user = arrive("thyroid", at=server)
-        user.open(saved(first.grey))
-        clicks = outline_lobe(user, first)
-        user.drag(clicks[0], pin := clicks[0] + np.array([-3, -4]))
-        assert abs(geometry.depth_inside(user.shapes("outline")[0], pin)) < 0.7
-        user.press("Enrol", "radio")
-        user.fill("Patient's name", name)
-        user.page.get_by_text("This person consents").click()
-        user.press(f"Enrol {name}")
-        user.sees(f"Enrolled {name}")
-    with Server(tmp_path) as server:
-        user = arrive("thyroid", at=server)
-        user.open(saved(second.grey))
-        outline_lobe(user, second)
-        user.press("Search the registry")
-        user.sees(f"Suggested match: {name}")
-        user.sees("later visits are unvalidated")
-        user.press("Verify", "radio")
-        user.fill("Patient's name", name)
-        user.press(f"Check against {name}")
-        user.sees(f"Suggested match: {name}")
-
-
-def test_the_thyroid_samples_use_their_own_registry(arrive):
-    user = arrive("thyroid")
-    for sample, person, answer in (
-        ("Simulated person B, second scan", demo.ENROLLED["Simulated person B"], "Suggested match: Simulated person B"),
-        ("Simulated stranger", demo.STRANGER, "No match"),
-    ):
-        user.sample(sample)
-        outline_lobe(user, simulate_neck(person, 1))
-        user.press("Search the registry")
-        user.sees(answer)
-    user.press("Steps", "tab")
-    user.sees("3. GVF field")
-    user.press("Echo texture", "tab")
-    user.sees("Rayleigh reflectivity")
-    assert len(user.shapes("window")) == 6
-    arrive("thyroid").sees("0 people enrolled")
 
 
 def test_the_command_starts_the_app_elsewhere_with_the_hosts_samples(arrive, saved, tmp_path):

@@ -1,6 +1,5 @@
 """Erasure, search, corrections, damage and backups, on the pages."""
 
-import pytest
 from playwright.sync_api import expect
 
 from echoslide.core.records import backup, cases, tables
@@ -10,15 +9,8 @@ from echoslide.core.samples import demo
 
 from .. import examples
 from ..records.stored import ADMINISTRATOR, FIRST, flip_a_bit, named, small_case
-from .driver import Server
 from .test_keeping import NAME, corrected, press_in, row
-
-
-@pytest.fixture
-def own_server(tmp_path):
-    """On the same records as the test's own commands."""
-    with Server(tmp_path) as server:
-        yield server
+from .test_thyroid import enrol
 
 
 def save(patient, seed):
@@ -45,10 +37,8 @@ def test_erasure_beside_a_sample_reaches_the_saved_case_and_other_spellings(arri
     user.fill(NAME, "Zoë Test")
     user.sees("This is Test, Zoe")
     user.press("Save")
-    user.press("Enrol", "radio")
-    user.page.get_by_text("This person consents").click()
-    user.press("Enrol Zoë Test")
-    user.press("People", "radio")
+    user.press("Identity", "tab")
+    enrol(user, "Zoë Test")
     user.choose("Erase a person", "Zoë Test")
     user.sees("Test, Zoe (a like name)")
     user.press("Erase all that is held on Zoë Test, for good")

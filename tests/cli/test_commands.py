@@ -11,11 +11,13 @@ from echoslide.core.models import cards, store
 from echoslide.core.samples import demo
 from echoslide.core.samples.neck import simulate_neck
 
+from ..examples import own_neck
+
 
 @pytest.fixture
 def neck(saved):
     def scanned(person, visit=0):
-        drawn = simulate_neck(7000 + person, visit)
+        drawn = own_neck(person, visit)
         clicks = " ".join(f"{x:.0f},{y:.0f}" for x, y in geometry.resample(drawn.lobe, 8))
         return saved(drawn.grey, f"neck {person}-{visit}.png"), clicks
 
@@ -83,7 +85,7 @@ def test_a_cases_file_as_a_spreadsheet_saves_it(run, neck, tmp_path, layout):
         run("contour", *how, "--json")[1] for how in (["--cases", tmp_path / "cases.csv"], [file, "--clicks", clicks])
     )
     assert listed["contour"] == alone["contour"]
-    assert listed["area_px"] == pytest.approx(geometry.area(simulate_neck(7000, 0).lobe), rel=0.08)
+    assert listed["area_px"] == pytest.approx(geometry.area(own_neck(0).lobe), rel=0.08)
 
 
 @pytest.mark.parametrize(
@@ -114,8 +116,35 @@ def test_enrol_identify_verify_and_forget(run, neck, tmp_path):
     (answer,) = run("identify", file, "--clicks", clicks, "--json")[1]
     assert (answer["decision"], answer["person"], len(answer["candidates"])) == ("match", "002", 3)
     assert run("verify", file, "--clicks", clicks, "--person", "000", "--json")[1][0]["decision"] == "no_match"
+    assert "to 1 for the same person" in answer["candidates"][0]["strength"]
     assert run("forget", "002")[0] == 0
     assert [(a["person"], a["side"]) for a in run("people", "--json")[1]] == [("000", "left"), ("001", "left")]
+
+
+def test_a_scan_of_someone_else_is_held_back_until_it_is_insisted_on(run, neck):
+    def enrol(person, visit, name, *options):
+        file, clicks = neck(person, visit)
+        return run("enroll", file, "--clicks", clicks, "--person", name, "--json", *options)[1][0]
+
+    for person in range(3):
+        enrol(person, 0, f"Person {person}", "--consent")
+    checked = enrol(2, 1, "New", "--check")
+    assert (checked["stored"], checked["closest"][0]["person"]) == ([], "Person 2")
+    assert "Nothing was stored. This matches Person 2" in enrol(2, 1, "New", "--consent")["error"]
+    assert len(run("people", "--json")[1]) == 3
+    (scan,) = enrol(2, 1, "New", "--consent", "--anyway")["stored"]
+    assert (run("delete", scan)[0], len(run("people", "--json")[1])) == (0, 3)
+
+
+def test_the_rows_of_one_examination_are_searched_together(run, neck, tmp_path):
+    def table(*rows):
+        lines = [f'{file},"{clicks}",{rest}' for person, visit, rest in rows for file, clicks in [neck(person, visit)]]
+        (tmp_path / "cases.csv").write_text("\n".join(["file,clicks,person,examination", *lines]))
+        return tmp_path / "cases.csv"
+
+    run("enroll", "--cases", table(*((n, 0, f"P{n},") for n in range(3))), "--consent")
+    searched = table((0, 1, ",a"), (1, 1, ",b"), (0, 2, ",a"), (2, 1, ",b"), (2, 1, ","))
+    assert [a["person"] for a in run("identify", "--cases", searched, "--json")[1]] == ["P0", None, "P0", None, "P2"]
 
 
 @pytest.mark.parametrize(

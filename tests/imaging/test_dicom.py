@@ -133,3 +133,10 @@ def test_damaged_jpegs_get_an_answer_each_and_never_abort_the_process(tmp_path):
     command = [sys.executable, "-c", "from echoslide.core.cli.main import main; main()", "inspect", tmp_path, "--json"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert (done.returncode, len(done.stdout.splitlines())) == (1, 3 * 198), done.stderr[-500:]
+
+
+def test_the_frequency_is_that_of_the_tissue_region():
+    regions = [pydicom.Dataset(), pydicom.Dataset()]
+    for region, (kind, kilohertz) in zip(regions, ((3, 5000), (1, 12000)), strict=True):
+        region.RegionDataType, region.TransducerFrequency = kind, kilohertz
+    assert read_bytes("x", dicom(SequenceOfUltrasoundRegions=regions)).settings == {"frequency": "12000"}

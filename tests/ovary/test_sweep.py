@@ -9,13 +9,13 @@ import pytest
 from echoslide.core import progress
 from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging import geometry
+from echoslide.core.imaging.clips import distinct_frames
 from echoslide.core.imaging.scan import Scale
 from echoslide.core.ovary.case import Case, Picture
 from echoslide.core.ovary.follicles import Follicle
 from echoslide.core.ovary.outline import Look
 from echoslide.core.ovary.sweep import proposal
 from echoslide.core.ovary.sweep.follow import Plane
-from echoslide.core.ovary.sweep.frames import distinct_frames
 from echoslide.core.reports.tools import report_of
 from echoslide.core.reports.tools.ovary import swept_shapes
 from echoslide.core.review.edits import ChooseFrame

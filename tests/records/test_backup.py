@@ -108,7 +108,10 @@ def test_saves_go_on_during_a_backup_which_is_of_one_moment(store, database, mon
 def test_enrolment_goes_on_after_a_restore(database, configure):
     configure(key=ZERO_KEY)
     backup.restore(FIXTURES / "0001.backup", ADMINISTRATOR)
-    assert Registry(Store.at()).enrol(Patient("New"), *examples.thyroid().lobes[1].captured(), True, FIRST).scans == 1
+    assert (
+        Registry(Store.at()).enrol(Patient("New"), [examples.thyroid().lobes[1].captured()], True, FIRST, None).scans
+        == 1
+    )
 
 
 @posix

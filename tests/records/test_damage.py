@@ -19,7 +19,7 @@ PEOPLE = [Patient(f"Person {number}") for number in range(2)]
 def store(database):
     filled = Store.at()
     for number, patient in enumerate(PEOPLE):
-        Registry(filled).enrol(patient, *scanned(number), True, FIRST)
+        Registry(filled).enrol(patient, [scanned(number)], True, FIRST, None)
         case = named(small_case(number), patient)
         cases.save(filled, case, FIRST)
         drafts.write(filled, noted(case, "More"), FIRST, None, Target(drafts.new_id(), 0))
@@ -33,8 +33,8 @@ def test_whichever_value_is_damaged_all_else_still_works(store):
         flip_a_bit(store, column)
         again = Store.at()
         registry, new = Registry(again), Patient(f"New {number}")
-        assert registry.enrol(new, *scanned(9), True, FIRST).scans == 1
-        assert registry.identify(scanned(1)[1], FIRST).candidates[0].digest == scanned(1)[1].digest
+        assert registry.enrol(new, [scanned(9)], True, FIRST, None).scans == 1
+        assert registry.identify([scanned(1)[1]], FIRST)[0].candidates[0].person.startswith(("Person 1", "Damaged"))
         assert all((cases.search(again), drafts.search(again, FIRST), microscopes.calibrations(again)))
         assert audit.trail(again, ADMINISTRATOR)[0]["action"] == "searched"
         assert erasure.forget(again, new, ADMINISTRATOR)["scans_erased"] == 1
@@ -43,12 +43,12 @@ def test_whichever_value_is_damaged_all_else_still_works(store):
 
 def test_a_damaged_scan_is_named_in_searches_and_can_be_deleted(store, run):
     flip_a_bit(store, tables.templates.c.sealed)
-    assert "scan-1 of Person 0" in Registry(store).identify(scanned(0)[1], FIRST).reason
+    assert "scan-1 of Person 0" in Registry(store).identify([scanned(0)[1]], FIRST)[0].reason
     with pytest.raises(EchoslideError, match="scan-1 of Person 0 is damaged"):
-        Registry(store).verify(PEOPLE[0], scanned(0)[1], FIRST)
+        Registry(store).verify(PEOPLE[0], [scanned(0)[1]], FIRST)
     status, text = run("people")
     assert (status, "scan-1 of Person 0" in text, "Person 1" in text) == (1, True, True)
-    assert [run("delete", scan)[0] for scan in ("scan-2", "scan-1")] == [2, 0]
+    assert [run("delete", scan)[0] for scan in ("scan-9", "scan-1")] == [2, 0]
     assert run("people")[0] == 0
 
 

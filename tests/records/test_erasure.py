@@ -98,7 +98,7 @@ def test_a_tombstone_holds_no_name_and_expires(store, monkeypatch):
 
 def test_unnamed_cases_and_drafts_go_by_her_pictures_and_her_dicom_id(store):
     cases.save(store, examples.thyroid(), FIRST)
-    Registry(store).enrol(HER, *examples.thyroid().lobes[1].captured(), True, FIRST)
+    Registry(store).enrol(HER, [examples.thyroid().lobes[1].captured()], True, FIRST, None)
     save(store, HER, 1)
     save(store, Patient(), 2, PatientID="7")
     kept = save(store, Patient(), 3, PatientID="8")

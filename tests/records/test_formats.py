@@ -9,7 +9,7 @@ from echoslide.core.records import cases, documents, drafts, upgrades
 from echoslide.core.records.codec import Unreadable
 from echoslide.core.records.listings import Listing
 from echoslide.core.records.store import REVISION
-from echoslide.core.review.edits import DescribedCorrection, Edit, PictureEdit
+from echoslide.core.review.edits import DescribedCorrection, Edit, PictureEdit, SeedEdit
 
 from . import stored
 from .stored import FIRST, FIXTURES, SECOND, copy_of
@@ -119,5 +119,5 @@ def test_the_signatures_of_format_0002_stand_and_its_figures_are_as_recorded(tmp
 def test_the_fixture_of_todays_format_holds_every_kind_of_edit_and_proposal(today):
     """So a change to any of them fails the tests above, until it has a format and an upgrade of its own."""
     held = {kind for _, _, document, _ in stored.documents(today) for (_, kind), _ in objects_in(document)}
-    elsewhere = {kind.__name__ for kind in (Edit, PictureEdit, SweepEdit, DescribedCorrection)}
+    elsewhere = {kind.__name__ for kind in (Edit, PictureEdit, SeedEdit, SweepEdit, DescribedCorrection)}
     assert (documents._EDITS.keys() | documents._PROPOSALS.keys()) - elsewhere <= held

@@ -28,7 +28,7 @@ PATIENT = Patient("Person 0")
 @pytest.fixture
 def store(database):
     filled = Store.at()
-    Registry(filled).enrol(PATIENT, *examples.thyroid().lobes[1].captured(), True, BY)
+    Registry(filled).enrol(PATIENT, [examples.thyroid().lobes[1].captured()], True, BY, None)
     cases.save(filled, named(examples.thyroid(), PATIENT), BY)
     microscopes.calibrate(filled, "Room 2", 0.21)
     return filled

@@ -22,6 +22,8 @@ from echoslide.core.reports.tools import TOOLS, report_of
 from echoslide.core.review.edits import Redact
 from echoslide.core.review.patient import Patient
 from echoslide.core.settings import settings
+from echoslide.core.thyroid.scans import edge_map
+from echoslide.core.thyroid.signature import signature
 
 from .stored import (
     ADMINISTRATOR,
@@ -77,7 +79,7 @@ def inputs_of(case):
         return {"model": case.detector, "threshold": case.threshold, "invasive": case.invasive, "scans": scans} | grades
     (lobe,) = case.lobes.values()
     seeds = [asdict(seed) for seed in lobe.picture.seeds]
-    return {"method": case.edge_map(lobe.picture), "side": lobe.side, "plane": lobe.plane, "seeds": seeds}
+    return {"method": edge_map(lobe.picture), "side": lobe.side, "plane": lobe.plane, "seeds": seeds}
 
 
 def check_listing(listing, said):
@@ -104,7 +106,10 @@ def check_case(case, said):
         facts |= {"pixels": scan.digest, "scale": scan.scale and asdict(scan.scale), "frame": view.frame}
         assert plain(facts) == expected
         assert [[f.kind, f.decided_by, digest(f.outline)] for f in view.findings] == [each[:3] for each in findings]
-        assert [f.values for f in view.findings] == [pytest.approx(each[3]) for each in findings]
+        values = [f.values for f in view.findings]
+        if case.tool == "thyroid":  # the width of a longitudinal outline is the lobe's length
+            values = [{name.replace("length", "width"): value for name, value in own.items()} for own in values]
+        assert values == [pytest.approx(each[3]) for each in findings]
 
 
 @pytest.mark.parametrize("name", SAID["cases"])
@@ -119,7 +124,6 @@ def test_each_state_comes_through_field_by_field(old, name, no_models):
 @pytest.mark.parametrize("way", ["in place", "restored"])
 def test_the_whole_store_comes_through(database, configure, no_models, way):
     configure(key=ZERO_KEY)
-    no_models()
     if way == "in place":
         put_in_place(FIXTURE)
     else:
@@ -128,10 +132,13 @@ def test_the_whole_store_comes_through(database, configure, no_models, way):
     assert [entry for entry in audit.trail(store, ADMINISTRATOR) if entry["by"] != "third"] == SAID["audit"]
     assert [record.patient for record in patients.everyone(store)] == [Patient(name) for name in SAID["people"]]
     assert microscopes.calibrations(store) == SAID["microscopes"]
-    snapshot = Registry(store).snapshot()
+    snapshot = (registry := Registry(store)).snapshot()
     enrolled = [{"person": e.person, "view": asdict(e.view), "consent": e.consent} for e in snapshot.entries]
     assert plain(enrolled) == SAID["enrolments"]
-    assert [digest(template.signature) for template in snapshot.gallery.templates] == SAID["templates"]
+    for entry, template in zip(snapshot.entries, snapshot.gallery.templates, strict=True):
+        assert np.array_equal(template.signature, signature(registry.lobe(entry)))
+        assert registry.identify([template], FIRST)[0].candidates[0].person == entry.person
+    no_models()
     listings = {listing.id: listing for listing in cases.search(store)}
     assert len(listings) == len(SAID["cases"])
     for name, said in SAID["cases"].items():

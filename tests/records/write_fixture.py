@@ -112,6 +112,11 @@ def thyroid_case():
         case.pictures[1].set_scale(Scale.square(0.11, "a typed value")),
         thyroid.SetPlane(1, "transverse"),
         thyroid.ChooseEdgeMap(1, "gvf"),
+        thyroid.CarryOutline(1, 0, None, case.pictures[1].seeds, 3),
+        thyroid.OutlineNodule(1, 0, None, tuple(as_hints(np.array([[190.0, 150], [240, 150], [215, 190]]))), 1),
+        thyroid.LocateNodule(1, "isthmus"),
+        thyroid.MoveCaliper(1, 0, None, (215, 178), "width", np.array([[130.0, 170], [290, 170]])),
+        thyroid.MeasureIsthmus(1, 0, None, np.array([[330.0, 90], [330, 120]])),
     )
 
 
@@ -128,7 +133,7 @@ def told(case):
 if __name__ == "__main__":
     path, said = FIXTURES / f"{REVISION}.backup", {}
     store = Store(engines.single(lambda: engines.connect(":memory:")), lambda new: Key(bytes(32)))
-    Registry(store).enrol(PATIENT, *examples.thyroid().lobes[1].captured(), True, FIRST)
+    Registry(store).enrol(PATIENT, [examples.thyroid().lobes[1].captured()], True, FIRST, None)
     microscopes.calibrate(store, "Room 2", 0.21)
     for make in (ovary_case, histology_case, thyroid_case):
         case = signed(make())

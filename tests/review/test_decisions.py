@@ -131,23 +131,6 @@ def with_plane(case, scan, pane, seeds, plane):
     return case.decided(case.pictures[number].set_seeds(seeds), SetSide(number, "left"), SetPlane(number, plane))
 
 
-def test_a_thyroid_volume_needs_two_different_pictures_of_one_case():
-    scan, seeds = split_neck()
-    across = with_plane(ThyroidCase(), scan, "left", seeds["left"], "transverse")
-    along = with_plane(ThyroidCase(), scan, "right", seeds["right"], "longitudinal")
-    assert across.volume("left") is along.volume("left") is None
-    assert across.decided(SetPlane(1, "longitudinal")).volume("left") is None
-    for pane in ("left", None):
-        assert with_plane(across, scan, pane, seeds["left"], "longitudinal").volume("left") is None
-
-    both = with_plane(across, scan, "right", seeds["right"], "longitudinal")
-    transverse, longitudinal = across.lobes[1].size, along.lobes[1].size
-    assert both.volume("left").ml == pytest.approx(0.479e-3 * longitudinal.width * transverse.width * transverse.depth)
-    assert both.volume("right") is None
-    assert both.decided(SetSide(2, "right")).volume("left") is None
-    assert both.decided(RemovePicture(1)).volume("left") is None
-
-
 def test_a_plane_stated_in_one_pane_is_not_the_other_panes():
     scan, seeds = split_neck()
     case = with_plane(ThyroidCase(), scan, "left", seeds["left"], "transverse").decided(ChoosePane(1, "right"))

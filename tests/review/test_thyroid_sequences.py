@@ -84,6 +84,8 @@ class ThyroidMachine(UltrasoundMachine):
         if len(self.case.pictures) < 2:
             self.add_picture(0)
         self.change_pane(0, pane)
+        if pane:
+            self.change_pane(1, SIDES[1 - SIDES.index(pane)])
         for pick in range(len(self.case.pictures)):
             if not self.picture(pick).seeds:
                 self.outline(pick, side, "clicked")
@@ -101,19 +103,27 @@ class ThyroidMachine(UltrasoundMachine):
                 assert lobe.size.area == pytest.approx(drawn_area, rel=0.15)
                 assert bool(lobe.outline.versions) == (own.values.get("edge map", "learned") == "learned")
         for side in SIDES:
-            assert (case.volume(side) is not None) == self.has_two_planes(meant, side)
+            lobe = case.gland.lobes.get(side)
+            if lobe and "as both right and left" in (lobe.lacks or ""):
+                assert self.gives_one_lobe_both_sides(meant)
+            else:
+                assert bool(lobe and lobe.ml) == self.has_two_planes(meant, side)
+
+    def gives_one_lobe_both_sides(self, meant):
+        said = {(side_outlined(own), stated(own, "side")) for own in meant.pictures.values() if side_outlined(own)}
+        return any({(half, "left"), (half, "right")} <= said for half in SIDES)
 
     def has_two_planes(self, meant, side):
         measured = [
             own
             for own in meant.pictures.values()
-            if stated(own, "side") == side and stated(own, "plane") and own.scale
+            if stated(own, "side") == side and stated(own, "plane")
             if own.seeds.get((own.frame, own.pane))
         ]
         if sorted(stated(own, "plane") for own in measured) != sorted(PLANES):
             return False
         first, second = measured
-        return first.frame != second.frame or {first.pane, second.pane} == set(SIDES)
+        return bool(first.scale and second.scale) and side_outlined(first) != side_outlined(second)
 
 
 TestThyroidSequences = ThyroidMachine.TestCase

@@ -7,7 +7,7 @@ from echoslide.core.imaging.io.pictures import as_rgb
 from echoslide.core.samples.neck import simulate_neck
 from echoslide.core.samples.speckle import envelope
 from echoslide.core.thyroid import classifiers, reflectivity, windows
-from echoslide.core.thyroid.lobe import Lobe, volume_ml
+from echoslide.core.thyroid.lobe import Lobe
 
 NECK = simulate_neck(2, 0)
 
@@ -117,7 +117,3 @@ def test_map_still_orders_people_who_are_all_far_from_the_probe():
 def test_one_window_has_three_components_to_plot():
     window = np.arange(1.0, 10)[None]
     assert classifiers.Projection.fit(window)(window).tolist() == [[0, 0, 0]]
-
-
-def test_lobe_volume():
-    assert volume_ml(50, 20, 15) == pytest.approx(7.185)

@@ -10,6 +10,7 @@ from ..scan import Box
 Style = Literal[
     "outline",
     "mass",
+    "nodule",
     "follicle",
     "uncounted",
     "mitotic",
@@ -38,6 +39,7 @@ class Pen:
 PENS: dict[Style, Pen] = {
     "outline": Pen("#ffd43b", 2),
     "mass": Pen("#ff8a5c", 2, (8, 4)),
+    "nodule": Pen("#4dd8ff", 1.5),
     "follicle": Pen("#4dd8ff", 1.5, centred=True),
     "uncounted": Pen("#ff8a5c", 1.5, (3, 3), centred=True),
     "mitotic": Pen("#00f050", 3),
@@ -45,7 +47,7 @@ PENS: dict[Style, Pen] = {
     "rejected": Pen("#9aa0a6", 1),
     "fine": Pen("#ffffff", 0.8, close_only=True),
     "spot": Pen("#ffffff", 3),
-    "window": Pen("#4dd8ff", 1.2),
+    "window": Pen("#8ce99a", 1.2, centred=True),
     "ruler": Pen("#ff9ff3", 2),
     "caliper": Pen("#ff9ff3", 1.2, (4, 3)),
     "hidden": Pen("#ff9ff3", 1, filled=True),

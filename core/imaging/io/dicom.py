@@ -19,10 +19,10 @@ from .pictures import as_rgb, to_bytes
 # Scanners bend the standard in harmless ways, and these warnings would quote patients' details into logs.
 warnings.filterwarnings("ignore", module="pydicom")
 
-_TWO_DIMENSIONAL, _CENTIMETRES = 1, 3
+_TWO_DIMENSIONAL, _TISSUE, _CENTIMETRES = 1, 1, 3
 _GREY_AND_COLOUR_BARS = (13, 14)
 _CORNERS = ("MinX0", "MinY0", "MaxX1", "MaxY1")
-_SETTINGS = {"ManufacturerModelName": "scanner", "TransducerData": "probe", "TransducerFrequency": "frequency"}
+_SETTINGS = {"ManufacturerModelName": "scanner", "TransducerData": "probe"}
 # What a report needs to join the study.
 IDENTIFIERS = (
     "PatientID",
@@ -87,9 +87,6 @@ def read_dicom(name: str, content: bytes) -> Scan:
         for stored in iter_pixels(dataset, indices=range(first, count), decoding_plugin=plugin):
             yield _displayed(stored, dataset)
 
-    settings = {
-        label: str(_first(dataset.get(keyword))) for keyword, label in _SETTINGS.items() if dataset.get(keyword)
-    }
     header = {keyword: str(dataset.get(keyword) or "") for keyword in IDENTIFIERS + _REFERENCES}
     if side := dataset.get("ImageLaterality") or dataset.get("Laterality"):
         header["ImageLaterality"] = str(side)
@@ -98,13 +95,21 @@ def read_dicom(name: str, content: bytes) -> Scan:
         name,
         next(frames(0)),
         _scale(dataset, [region.scale for region in regions]),
-        settings,
+        _settings(dataset),
         header,
         frame_count=count,
         frames=frames if count > 1 else None,
         panes=_panes(regions),
         regions=tuple(region.box for region in regions),
     )
+
+
+def _settings(dataset: pydicom.Dataset) -> dict[str, str]:
+    found = {label: str(_first(dataset.get(keyword))) for keyword, label in _SETTINGS.items() if dataset.get(keyword)}
+    for region in dataset.get("SequenceOfUltrasoundRegions") or ():
+        if region.get("RegionDataType") == _TISSUE and region.get("TransducerFrequency"):  # Doppler has its own
+            return found | {"frequency": str(region.TransducerFrequency)}
+    return found
 
 
 def _first(value: Any) -> Any:

@@ -11,6 +11,7 @@ from ..report import View
 
 _SUBPIXEL_BITS = 4
 _PENS_MADE_FOR_PX = 900
+_PRINT_LETTERING = 1.9  # a printed picture is half a page wide
 
 
 def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
@@ -26,28 +27,44 @@ def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
     weight = np.clip(max(width, height) / _PENS_MADE_FOR_PX, 0.7, 2.5)
     for shape in view.shapes:
         if not PENS[shape.style].close_only:
-            _draw(pixels, shape, (shape.points + 0.5) * zoom - 0.5, weight)
+            _draw(pixels, shape, (shape.points + 0.5) * zoom - 0.5, weight, _PRINT_LETTERING if longest_px else 1)
     return pixels
 
 
-def _draw(pixels: np.ndarray, shape: Shape, points: np.ndarray, weight: float) -> None:
+def _draw(pixels: np.ndarray, shape: Shape, points: np.ndarray, weight: float, lettering: float) -> None:
     pen = PENS[shape.style]
     closed = np.concatenate([points, points[:1]])[None]
     width, colour = max(round(pen.width * weight), 1), ImageColor.getrgb(shape.colour or pen.colour)
     _stroke(pixels, closed, (0, 0, 0), width + 1)
     _stroke(pixels, _dashes(points, 1.5 * weight * sum(pen.dash)) if pen.dash else closed, colour, width)
     if shape.label:
-        font, font_scale = cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight
-        (wide, tall), _ = cv2.getTextSize(shape.label, font, font_scale, 1)
-        x, y = points.mean(axis=0) + (-wide / 2, tall / 2) if pen.centred else points.min(axis=0) + tall * 1.5
-        if len(points) == 2:  # a line's label lies by its end
-            x, y = points[points[:, 0].argmax()] + (tall / 2, tall / 2)
-        cv2.putText(pixels, shape.label, (int(x), int(y)), font, font_scale, colour, 1, cv2.LINE_AA)
+        _write(pixels, shape.label, points, pen.centred, colour, weight * (1 if pen.centred else lettering))
+
+
+def _write(
+    pixels: np.ndarray, text: str, points: np.ndarray, centred: bool, colour: tuple[int, ...], weight: float
+) -> None:
+    """Within a small shape, by the end of a line, or above anything else."""
+    font, font_scale, thickness = cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight, max(round(0.7 * weight), 1)
+    (wide, tall), _ = cv2.getTextSize(text, font, font_scale, thickness)
+    if centred:
+        place = points.mean(axis=0) + (-wide / 2, tall / 2)
+    elif len(points) == 2:
+        steep = np.abs(np.diff(points, axis=0)[0]).argmax() == 1
+        place = points[points[:, int(steep)].argmax()] + ((-wide / 2, 1.4 * tall) if steep else (tall / 2, tall / 2))
+    else:
+        place = np.array([points[:, 0].mean() - wide / 2, points[:, 1].min() - tall / 2])
+    x, y = np.maximum(np.minimum(place, (pixels.shape[1] - wide, pixels.shape[0] - 2)), (0, tall)).astype(int).tolist()
+    if not centred:
+        cv2.rectangle(pixels, (x - 2, y - tall - 2), (x + wide + 2, y + tall // 4), (0, 0, 0), cv2.FILLED)
+    cv2.putText(pixels, text, (x, y), font, font_scale, colour, thickness, cv2.LINE_AA)
 
 
 def _dashes(points: np.ndarray, period_px: float) -> np.ndarray:
     """(dashes, 3, 2): of each four points round the outline, three make a dash."""
     count = max(round(geometry.arc_lengths(points)[-1] / period_px), 4)
+    if len(points) == 2:  # going there and back would fill the gaps
+        return np.linspace(points[0], points[1], 4 * (count // 2)).reshape(-1, 4, 2)[:, :3]
     return geometry.resample(points, 4 * count).reshape(count, 4, 2)[:, :3]
 
 

@@ -15,22 +15,22 @@ from ...imaging.io.pictures import jpeg
 from ..report import NOTICE, Chart, Report, View, moment
 from . import overlay, tables
 
-_MOST_PICTURES, _MOST_CLOSE_UPS = 4, 30
+_MOST_FIELDS, _MOST_SCANS, _MOST_CLOSE_UPS = 4, 24, 30
 _PRINT_PX = 1400
 _CLOSE_UP_MM, _FINEST_MM_PER_PX = 0.028, 0.001
 
 
 def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
-    views = report.views
-    busiest = sorted(views, key=lambda view: -sum(f.kind == "mitotic" for f in view.findings))[:_MOST_PICTURES]
+    views, most = report.views, _MOST_SCANS if report.ultrasound else _MOST_FIELDS
+    busiest = sorted(views, key=lambda view: -sum(f.kind == "mitotic" for f in view.findings))[:most]
     shown = sorted(busiest, key=views.index)
     pictures = [overlay.overlay(view, _PRINT_PX) for view in shown]
     close_ups = [picture for view in views for picture in _close_ups(view)]
     notes = [report.legend]
     if any(view.scan.simulated for view in views):
         notes.append("Simulated picture: not a patient.")
-    if len(views) > _MOST_PICTURES:
-        notes.append(f"{_MOST_PICTURES} of {len(views)} pictures are shown.")
+    if len(views) > most:
+        notes.append(f"{most} of {len(views)} pictures are shown.")
     content = vars(report.summary) | {
         "title": report.title,
         "notice": NOTICE,

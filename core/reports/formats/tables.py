@@ -14,7 +14,13 @@ from ...review.decisions import LogLine
 from ..report import NOTICE, Chart, Report, View
 
 FINDING_COLUMNS = ["picture", "number", "kind", "decided_by", "x", "y"]  # that every finding has
-_STYLES: dict[str, Style] = {"follicle": "follicle", "mass": "mass", "mitotic": "mitotic", "non_mitotic": "lookalike"}
+_STYLES: dict[str, Style] = {
+    "follicle": "follicle",
+    "nodule": "nodule",
+    "mass": "mass",
+    "mitotic": "mitotic",
+    "non_mitotic": "lookalike",
+}
 
 
 def identifiers(report: Report, chart: Chart) -> dict[str, str]:

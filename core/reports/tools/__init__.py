@@ -9,6 +9,7 @@ from ...imaging.scan import Scan
 from ...ovary.case import Case, Picture
 from ...review.study import Study, ToolName
 from ...thyroid.case import ThyroidCase
+from ...thyroid.sweep import Opened
 from ..report import Report
 from . import histology, ovary, thyroid
 
@@ -24,7 +25,7 @@ class Tool:
 TOOLS: dict[ToolName, Tool] = {
     "pcos": Tool("PCOS", Case, Picture.read, ovary.report),
     "histopathology": Tool("Histopathology", HistologyCase, lambda scan: scan, histology.report),
-    "thyroid": Tool("Thyroid", ThyroidCase, lambda scan: scan, thyroid.report),
+    "thyroid": Tool("Thyroid", ThyroidCase, Opened.read, thyroid.report),
 }
 
 

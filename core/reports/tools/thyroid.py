@@ -1,73 +1,155 @@
-"""Outlined lobes and their sizes as a report."""
+"""A thyroid examination as a report: the lobes, the isthmus and the nodules."""
 
-from typing import get_args
+import math
 
-from ...contour.measure import measure
-from ...imaging.geometry.shapes import Shape
-from ...imaging.scan import Side
-from ...thyroid.case import LobeScan, LobeVolume, ThyroidCase
-from ...thyroid.lobe import WHO_VOLUME_FACTOR
+import numpy as np
+
+from ...imaging.geometry.shapes import PENS, Shape
+from ...review.pictures import CasePicture
+from ...thyroid.case import ThyroidCase
+from ...thyroid.gland import SIDES, Gland, Isthmus
+from ...thyroid.scans import Outlined
+from ...thyroid.volumes import Solid
 from ..report import Report, Summary, View, counted, scale_text
 
-_MOST_SEEDS_LISTED = 24
+_LEGEND = "Yellow: a lobe. Blue: a numbered nodule. Dashed: calipers, L for length, W for width and D for depth."
 _LIMITS = (
-    "The outline was tested on transverse lobes only.",
-    "This report gives a size. It does not judge the gland, and it does not establish anyone's identity.",
+    "A lobe's volume is 0.479 x length x width x depth (WHO), and a nodule's pi/6 x the same. The gland's is that of "
+    "both lobes, without the isthmus.",
+    "The outlines were tested on transverse lobes and on nodules, and not on longitudinal lobes.",
+    "This report gives the sizes of what was outlined. It does not look for nodules or grade them, and it does not "
+    "establish anyone's identity.",
 )
 
 
-def shapes(lobe: LobeScan) -> list[Shape]:
-    return [Shape(lobe.outline.points, "outline")] if lobe.outline else []
+def shapes(case: ThyroidCase, picture: CasePicture) -> list[Shape]:
+    """The outlines, the lobe's first, and then the calipers."""
+    outlines, lines, unit = [], [], "mm" if picture.scan.scale else "px"
+    for each in case.outlined_in(picture):
+        if each.outline and each.nodule is None:
+            outlines.append(Shape(each.outline.points, "outline"))
+        elif each.outline and each.nodule:
+            outlines.append(Shape(each.outline.points, "nodule", f"Nodule {case.gland.nodules[each.nodule].number}"))
+        for name, ends in each.calipers.items():
+            text = f"{name[0].upper()} {each.lengths[name]:.1f} {unit}"
+            lines.append(_caliper(ends, text, of_nodule=each.nodule is not None))
+    if (isthmus := case.gland.isthmus) and isthmus.picture.number == picture.number:
+        lines.append(_caliper(isthmus.ends, f"Isthmus {isthmus.length:.1f} {unit}"))
+    return outlines + lines
 
 
-def volume_text(volume: LobeVolume) -> str:
-    sides = f"{volume.length_mm:.1f} x {volume.width_mm:.1f} x {volume.depth_mm:.1f} mm"
-    return f"{volume.ml:.1f} mL, from {WHO_VOLUME_FACTOR} x {sides} (WHO)"
+def _caliper(ends: np.ndarray, label: str, of_nodule: bool = False) -> Shape:
+    return Shape(ends, "caliper", label, PENS["nodule"].colour if of_nodule else "")
+
+
+def volume_text(ml: float, at_least: bool = False) -> str:
+    """A small nodule's keeps two significant figures."""
+    decimals = max(1, 1 - math.floor(math.log10(ml)))
+    return f"{'at least ' if at_least else ''}{ml:.{decimals}f} mL"
+
+
+def gland_volume_text(gland: Gland) -> str | None:
+    cut_off = any(lobe.cut_off for lobe in gland.lobes.values())
+    return None if gland.ml is None else volume_text(gland.ml, cut_off)
+
+
+def picture_title(case: ThyroidCase, picture: CasePicture) -> str:
+    lobe = case.lobes[picture.number]
+    return ", ".join(filter(None, (lobe.side and f"{lobe.side} lobe", lobe.plane))).capitalize()
+
+
+def cautions(case: ThyroidCase) -> list[str]:
+    """What makes a figure doubtful."""
+    solids = case.gland.solids.items()
+    return [f"{title}: {text[0].lower()}{text[1:]}" for title, solid in solids for text in solid.cautions]
+
+
+def gaps(case: ThyroidCase) -> list[str]:
+    """Each volume that is missing, with the cause."""
+    found = [
+        f"{title} has no volume. {own.lacks}" for title, own in case.gland.solids.items() if own.lacks and own.sections
+    ]
+    for number, lobe in case.lobes.items():
+        if lobe.outline and not lobe.side:
+            found.append(f"The lobe in picture {number} has no volume, since its side is not stated.")
+    return found
 
 
 def report(case: ThyroidCase) -> Report:
-    rows, versions, views, reasons = dict[str, str](), dict[str, str](), [], []
-    for side in get_args(Side):
-        if volume := case.volume(side):
-            rows[f"{side.capitalize()} lobe: volume"] = volume_text(volume)
-    alone = len(case.lobes) == 1
-    for number, lobe in case.lobes.items():
-        title = "Scan" if alone else f"Picture {number}"
-        prefix = "" if alone else f"{title}: "
-        rows |= {prefix + name: text for name, text in _rows(lobe).items()}
-        versions |= lobe.outline.versions if lobe.outline else {}
-        views.append(View.of(title, case, lobe.picture, shapes(lobe)))
-        reasons.append(prefix + _method(case, lobe))
-    summary = Summary(_headline(case), tuple(reasons), rows, versions)
-    return Report(case.tool, "Thyroid outline", summary, case.measurements(), views, "", _LIMITS, ultrasound=True)
+    versions, views = dict[str, str](), []
+    for number, picture in case.pictures.items():
+        for each in case.outlined_in(picture):
+            versions |= each.outline.versions if each.outline else {}
+        title = "Scan" if len(case.pictures) == 1 else f"Picture {number}"
+        if len(case.pictures) > 1 and (role := picture_title(case, picture)):
+            title += f": {role.lower()}"
+        views.append(View.of(title, case, picture, shapes(case, picture)))
+    unseen = [f"Picture {view.number} has measurements that are left out." for view in case.out_of_view]
+    summary = Summary(headline(case), (*cautions(case), *gaps(case), *unseen), _rows(case), versions)
+    return Report(case.tool, "Thyroid ultrasound", summary, case.measurements(), views, _LEGEND, _LIMITS, True)
 
 
-def _headline(case: ThyroidCase) -> str:
-    volumes = [f"{side} lobe {volume.ml:.1f} mL" for side in get_args(Side) if (volume := case.volume(side))]
-    if volumes:
-        return f"Volume: {', '.join(volumes)}"
+def headline(case: ThyroidCase) -> str:
+    gland = case.gland
+    lobes = [f"{side} lobe {volume_text(own.ml, own.cut_off)}" for side, own in gland.lobes.items() if own.ml]
     areas = [f"{size.area:.0f} {size.unit}²" for lobe in case.lobes.values() if (size := lobe.size)]
-    if not areas:
-        return "Nothing is outlined"
-    return f"{'Outline' if len(areas) == 1 else 'Outlines'} of {', '.join(areas)}"
+    parts = []
+    if total := gland_volume_text(gland):
+        parts.append(f"Gland volume {total}: {', '.join(lobes)}")
+    elif lobes:
+        parts.append(f"Volume of the {lobes[0]}")
+    elif areas:
+        parts.append(f"Outline of {areas[0]}" if len(case.pictures) == 1 else "No lobe's volume yet")
+    if nodules := [nodule.solid for nodule in gland.nodules.values() if nodule.solid.sections]:
+        # An unmeasured one might be the largest.
+        sizes = [max(solid.mm.values()) for solid in nodules if solid.ml]
+        largest = (
+            f", {'the largest ' if len(sizes) > 1 else ''}{max(sizes):.1f} mm" if len(sizes) == len(nodules) else ""
+        )
+        parts.append(f"{counted(len(nodules), 'nodule')} outlined{largest}")
+    return ". ".join(parts) or ("Only the isthmus is measured" if gland.isthmus else "Nothing is outlined")
 
 
-def _method(case: ThyroidCase, lobe: LobeScan) -> str:
-    if lobe.outline is None:
-        return "It has no outline."
-    seeds = lobe.picture.seeds
-    pins = sum(seed.pin is not None for seed in seeds)
-    edge_map = case.edge_map(lobe.picture)
-    return f"A GVF snake ({edge_map}) was fitted to {counted(len(seeds), 'click')}, {pins} of them pinned (*)."
+def _rows(case: ThyroidCase) -> dict[str, str]:
+    gland, rows = case.gland, {}
+    if gland.lobes:
+        for side in SIDES:
+            own = gland.lobes.get(side)
+            rows[f"{side.capitalize()} lobe"] = _solid_text(own) if own else "not measured"
+        rows["Gland volume"] = gland_volume_text(gland) or "not known"
+    if gland.lobes or gland.isthmus:
+        rows["Isthmus"] = _isthmus_text(gland.isthmus) if gland.isthmus else "not measured"
+    rows |= {nodule.title: _solid_text(nodule.solid) for nodule in gland.nodules.values() if nodule.solid.sections}
+    for number, lobe in case.lobes.items():
+        if lobe.outline and not (lobe.side and gland.lobes[lobe.side].ml):
+            rows["Outline" if len(case.pictures) == 1 else f"Outline in picture {number}"] = outline_text(lobe)
+    by_scale: dict[str, list[str]] = {}
+    for number, picture in case.pictures.items():
+        by_scale.setdefault(scale_text(picture.scan.scale, "mm"), []).append(str(number))
+    for text, numbers in by_scale.items():
+        rows["Scale" if len(by_scale) == 1 else f"Scale of picture {', '.join(numbers)}"] = text
+    return rows
 
 
-def _rows(lobe: LobeScan) -> dict[str, str]:
-    rows: dict[str, str] = {"Lobe": lobe.side or "not stated", "Plane": lobe.plane or "not stated"}
-    seeds, scale = lobe.picture.seeds, lobe.picture.scan.scale
-    if lobe.outline and (size := lobe.size):
-        sides = {"Width": size.width, "Depth": size.depth, "Thickness": size.thickness}
-        rows |= {name: f"{side:.1f} {size.unit}" for name, side in sides.items()}
-        if any(seed.pin for seed in seeds):
-            rows["Area before the pins"] = f"{measure(lobe.outline.unpinned, scale).area:.0f} {size.unit}²"
-    places = ["{:.0f},{:.0f}".format(*seed.at) + ("*" if seed.pin else "") for seed in seeds[:_MOST_SEEDS_LISTED]]
-    return rows | {"Seeds": " ".join(places) or "none", "Scale": scale_text(scale, "mm")}
+def _solid_text(solid: Solid) -> str:
+    """Without a volume, each picture's own diameters are given, since they may not belong together."""
+    if solid.ml is not None:
+        diameters = ", ".join(f"{name} {mm:.1f}" for name, mm in solid.mm.items())
+        return f"{volume_text(solid.ml, solid.cut_off)}: {diameters} mm"
+    return "; ".join(f"{_lengths_text(each)} in picture {each.picture.number}" for each in solid.sections)
+
+
+def _lengths_text(section: Outlined) -> str:
+    unit = "mm" if section.picture.scan.scale else "px"
+    return f"{', '.join(f'{name} {length:.1f}' for name, length in section.lengths.items())} {unit}"
+
+
+def _isthmus_text(isthmus: Isthmus) -> str:
+    return f"{isthmus.length:.1f} {'px' if isthmus.mm is None else 'mm'} thick"
+
+
+def outline_text(lobe: Outlined) -> str:
+    size = lobe.size
+    assert size
+    thickness = f"{size.thickness:.1f} {size.unit} thick at its middle"
+    return f"area {size.area:.0f} {size.unit}²; {_lengths_text(lobe)}; {thickness}"

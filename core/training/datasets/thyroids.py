@@ -59,22 +59,31 @@ def nodule_pairs(root: Path, pictures: dict[tuple[str, str], OutlinedNeck], kind
     return [(pictures[first], pictures[second]) for first, second in keys if first in pictures and second in pictures]
 
 
-def gland_pairs(root: Path, part: data.Part) -> list[Pair]:
-    """Frames from the start of each sweep, each with one from its end."""
-    table = data.rows(root, GLANDS, part)
-    if table.empty:
-        return []
+def gland_pairs(root: Path, part: data.Part, apart: int | None = None) -> list[Pair]:
+    """Each frame with the one `apart` frames on or, with None, frames from a sweep's start with some from its end."""
     pairs: list[Pair] = []
-    for person, sweep in table.merge(pd.read_csv(root / GLANDS / "order.csv")).groupby("group"):
-        enrol, probe = (
-            [
-                OutlinedNeck(str(person), data.rgb(row.path), data.outlines(row.folder / row.mask)[0])
-                for row in sweep[sweep.role == role].sort_values("order").itertuples()
-            ]
-            for role in ("enrol", "probe")
-        )
-        pairs += zip(enrol, probe, strict=False)
+    for roles, frames in gland_sweeps(root, part):
+        with_role = list(zip(roles, frames, strict=True))
+        if apart is None:
+            starts, ends = ([frame for own, frame in with_role if own == role] for role in ("enrol", "probe"))
+        else:
+            starts = [frame for own, frame in with_role if own != "too_small"]
+            ends = starts[apart:]
+        pairs += zip(starts, ends, strict=False)
     return pairs
+
+
+def gland_sweeps(root: Path, part: data.Part) -> list[tuple[list[str], list[OutlinedNeck]]]:
+    """Each sweep's frames in order, after the role of each."""
+    table = data.rows(root, GLANDS, part)
+    if table.empty or not (root / GLANDS / "order.csv").exists():
+        return []
+    sweeps = []
+    for person, rows in table.merge(pd.read_csv(root / GLANDS / "order.csv")).sort_values("order").groupby("group"):
+        outlined = [(row, found[0]) for row in rows.itertuples() if (found := data.outlines(row.folder / row.mask))]
+        frames = [OutlinedNeck(str(person), data.rgb(row.path), outline) for row, outline in outlined]
+        sweeps.append(([row.role for row, _ in outlined], frames))
+    return sweeps
 
 
 def simulated(person: int, visit: int, left: bool = False) -> OutlinedNeck:

@@ -8,25 +8,31 @@ from ...contour import clicks
 from ...contour.fit import as_hints, fit_contour
 from ...errors import EchoslideError
 from ...imaging import geometry
-from ...samples.clicks import simulated_clicks
+from ...samples.clicks import clicks_at_extremes, simulated_clicks
 from ..datasets import regions
+from . import gland_sweeps
 from .card import Card
 from .figures import Evaluation, Track, resampled
 
 CARDS = {
     "contour": Card(
-        "Sees a crop of an ultrasound scan and the clicks on it, and gives the snake its edge map. "
-        "A U-Net on ResNet-18, started from ImageNet.",
+        "Sees a crop of an ultrasound scan and the clicks on it, and gives the snake its edge map. With no clicks it "
+        "looks for a thyroid gland, which picks a sweep's frame. A U-Net on ResNet-18, started from ImageNet.",
         ("tg3k_gland", "ddti_nodule", "mmotu"),
-        "Trained on the `train` groups, less about one in nine that chose the snake's settings. Measured on `test`. "
-        "Clicks are simulated: evenly spaced, each off by 5% of the region's diameter (1 sd).",
+        "Trained on the `train` groups, less about one in nine that chose the snake's settings, and on a few "
+        "simulated necks. Measured on `test`. Clicks are simulated. Careless ones are evenly spaced, each off by 5% of "
+        "the region's diameter (1 sd). Those at the extremes lie where calipers would end, each off by 2%.",
         (
-            "Every gland image is transverse, and from one scanner. Longitudinal outlines are untested.",
+            "Every gland image is transverse, and from one scanner. Longitudinal outlines are untested, and so is the "
+            "choice of a frame on any other scanner.",
             "People do not click as the simulation does, and no sonographer's clicks were measured.",
+            "The sweeps' order is model-labelled, and they keep only some frames, so a step is longer than in a clip.",
             "The sets have no scale, so boundary distances are in pixels.",
         ),
     )
 }
+_CLICKS = {"3": 3, "4": 4, "6": 6, "10": 10, "3 at the extremes": 3, "4 at the extremes": 4}
+_HEADLINED = {"3": "three careless clicks", "6": "six careless clicks"}
 
 
 def _scores(region: regions.Region, points: np.ndarray, method: str) -> tuple[float, float]:
@@ -43,6 +49,12 @@ def _scores(region: regions.Region, points: np.ndarray, method: str) -> tuple[fl
     return overlap, float(np.percentile([apart.min(axis=0), apart.min(axis=1)], 95))
 
 
+def _clicks(region: regions.Region, rng: np.random.Generator, count: int, extremes: bool) -> np.ndarray:
+    if extremes:
+        return geometry.kept_on(clicks_at_extremes(region.outline, rng, count, 0.02), region.grey)
+    return geometry.kept_on(simulated_clicks(region.outline, rng, count, 0.05), region.grey)
+
+
 def measure(name: str, root: Path, track: Track) -> Evaluation:
     report = Evaluation()
     table: list[list[object]] = [
@@ -50,19 +62,21 @@ def measure(name: str, root: Path, track: Track) -> Evaluation:
     ]
     for source in ("gland", "nodule", "ovary"):
         found = regions.load(root, source, "test", most_a_picture=1)
-        for count in track((3, 4, 6, 10) if found else ()):
+        for title in track(list(_CLICKS) if found else ()):
+            count = _CLICKS[title]
             rng = np.random.default_rng(count)
-            seeds = [geometry.kept_on(simulated_clicks(r.outline, rng, count, 0.05), r.grey) for r in found]
+            seeds = [_clicks(region, rng, count, "extremes" in title) for region in found]
             spline, plain, learned = (
                 np.array([_scores(region, points, method) for region, points in zip(found, seeds, strict=True)])
                 for method in ("spline", "gvf", "learned")
             )
             dice = [f"{scores[:, 0].mean():.3f}" for scores in (spline, plain, learned)]
-            table.append([source, count, *dice, f"{np.nanmean(learned[:, 1]):.1f}"])
-            if count == 6:
+            table.append([source, title, *dice, f"{np.nanmean(learned[:, 1]):.1f}"])
+            if title in _HEADLINED:
                 groups = [region.group for region in found]
                 report.figures.append(
-                    resampled(f"Dice, {source}, six careless clicks", learned[:, 0], groups, "images")
+                    resampled(f"Dice, {source}, {_HEADLINED[title]}", learned[:, 0], groups, "images")
                 )
     report.tables["Mean Dice by number of clicks, on the same images"] = table
+    gland_sweeps.measure(root, "test", report, track)
     return report

@@ -106,8 +106,8 @@ def _histology(headline: str, rows: dict[str, str], pictures: int) -> Figures:
 
 def _thyroid(headline: str, rows: dict[str, str], _pictures: int) -> Figures:
     figures: Figures = {("Picture 1", "area"): _number(headline, r"^Outline of (\d+)")}
-    for code in ("width", "depth", "thickness"):
-        figures["Picture 1", code] = _number(rows.get(code.capitalize(), ""))
+    for code, row in (("span_across", "Width"), ("span_down", "Depth"), ("thickness", "Thickness")):
+        figures["Picture 1", code] = _number(rows.get(row, ""))
     for code, row in (("side", "Lobe"), ("plane", "Plane")):
         figures["Picture 1", code] = None if rows.get(row) == "not stated" else rows.get(row)
     return figures

@@ -1,4 +1,4 @@
-"""The frames of a clip that are analysed and kept."""
+"""The frames of a clip that are worth analysing."""
 
 import itertools
 import math
@@ -7,20 +7,19 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ...imaging.scan import Scan
+from .scan import Scan
 
-FEWEST_FOR_A_SWEEP = 8
 _MOST_FRAMES, _LEAST_ROOM = 160, 60
 _MOST_PIXELS = 60_000_000  # in all of them, since they are held in memory
 _BLANK_RANGE = 8  # grey levels
 _REPEATED = 1.0  # the mean change in grey level, over the echoes, under which a frame shows nothing new
 
 
-def distinct_frames(scan: Scan) -> dict[int, Scan]:
+def distinct_frames(scan: Scan, most: int = _MOST_FRAMES) -> dict[int, Scan]:
     """By index. A long clip is sampled evenly, and frames that are blank or frozen are passed over."""
     if not scan.frames:
         return {0: scan}
-    room = min(max(_MOST_PIXELS // (scan.width * scan.height), _LEAST_ROOM), _MOST_FRAMES)
+    room = min(max(_MOST_PIXELS // (scan.width * scan.height), _LEAST_ROOM), most)
     kept, last = {}, None
     for index, pixels in itertools.islice(enumerate(scan.frames(0)), 0, None, math.ceil(scan.frame_count / room)):
         sample = np.ascontiguousarray(pixels[::4, ::4, 1])

@@ -17,9 +17,10 @@ from ..core.reports.report import counted, moment
 from ..core.reports.tools import TOOLS
 from ..core.review.typed import parse_date
 from . import patient_details
-from .server import records
+from .server import budget, records
 from .server.access import user
 from .server.policy import policy
+from .server.visitors import holdings
 from .workbench import actions, links
 from .workbench.bench import open_cases
 from .workbench.text import errors_shown, plain
@@ -90,6 +91,7 @@ def _describe(listing: Listing, kept: str) -> None:
 
 
 def _show(opened: OpenCase[Any]) -> None:
+    budget.require_room(holdings(), budget.size_of([opened.case]))
     workspace().open(opened.case.tool, [opened])
     links.go(opened.case.tool)
 

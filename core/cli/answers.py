@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVar
 import typer
 
 from ..errors import EchoslideError
+from ..imaging.modality import NotStained
 from .terminal import print_table, tracked
 
 Answer = dict[str, Any]
@@ -36,8 +37,12 @@ def answer_each(
     def attempt(item: _Input) -> Answer:
         try:
             return {"file": item.name} | job(item)
+        except NotStained as error:
+            return {"file": item.name, "error": f"{error} If it is H&E, add --stained."}
         except EchoslideError as error:
             return {"file": item.name, "error": str(error)}
+        except OSError as error:
+            return {"file": item.name, "error": f"A file could not be written or read: {error.strerror}."}
 
     items, rows, failed = list(inputs), [], False
     answers = _in_order(attempt, items, at_once) if min(at_once, len(items)) > 1 else map(attempt, items)

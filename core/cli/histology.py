@@ -1,6 +1,7 @@
 """The commands on H&E fields and whole slides."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
 from operator import itemgetter
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from ..histology.detect import Survey
     from ..histology.field import Detections
 
+Stained = Annotated[bool, typer.Option("--stained", help="They are H&E, even if they do not look it.")]
 _COLUMNS = {
     "Mitoses": "mitoses",
     "Tissue, mm²": "tissue_mm2",
@@ -34,6 +36,7 @@ def mitosis(
     formats: Formats = "pdf",
     named: Named = False,
     hide: Hide = "",
+    stained: Stained = False,
     as_json: AsJson = False,
 ) -> None:
     """Find and count mitoses in H&E fields and whole slides. A slide that was stopped goes on where it was."""
@@ -46,7 +49,7 @@ def mitosis(
     executor = workers.cluster(scheduler) if scheduler else None
 
     def job(source: Source) -> Answer:
-        result = find_mitoses(source, scale, model, executor, _finish_from_records)
+        result = find_mitoses(source, scale, model, executor, _finish_from_records, stained)
         if isinstance(result, SlideResult):
             answer = _mitosis_answer(result.detections, model)
             return answer | out.write(result.report) if out else answer
@@ -94,14 +97,14 @@ def _mitosis_answer(found: "Detections", model: str, scale_in_doubt: bool = Fals
     }
 
 
-def tissue(files: Files, um_per_px: PerPx = None, as_json: AsJson = False) -> None:
+def tissue(files: Files, um_per_px: PerPx = None, stained: Stained = False, as_json: AsJson = False) -> None:
     """Experimental: how like the malignant examples a breast field looks. It is not a diagnosis."""
     from ..histology.opinion import opinion
 
     scale = typed_scale(um_per_px, mm=0.001)
 
     def job(source: Source) -> Answer:
-        found = opinion(source.read().scaled(scale))
+        found = opinion(replace(source.read().scaled(scale), stained=stained))
         scores = {"malignant_score": found.score, "invasive_score": found.invasive_score}
         return scores | {"reading": found.reading, "experimental": True}
 

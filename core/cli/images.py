@@ -12,6 +12,7 @@ from ..imaging.io import limits
 from ..imaging.io.pictures import png
 from ..imaging.io.sources import Source, from_paths
 from ..imaging.io.writing import write_whole
+from ..imaging.read import slide_at
 from ..imaging.scan import Scale
 from ..library.inputs import typed_scale
 from ..ovary.morphology import Edition
@@ -29,12 +30,10 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Size, frames and scale of each image."""
-    from ..imaging.io.slides import Slide, is_slide
-
     written: set[str] = set()
 
     def job(source: Source) -> Answer:
-        slide = Slide.open(source.path) if source.path and is_slide(source.path) else None
+        slide = slide_at(source.path) if source.path else None
         scan = slide.overview() if slide and slide.width * slide.height > limits.PIXELS else source.read()
         picture = slide or scan
         if png_folder:
@@ -49,12 +48,15 @@ def inspect(
             "frames": scan.frame_count,
             "mm_per_px": picture.scale.mm_per_px if picture.scale else None,
             "scale_source": picture.scale.source if picture.scale else None,
+            "scale_distrusted": picture.distrusted or None,
+            "pixel_aspect": scan.aspect,
+            "regions": [{"box": each.box, "mm_per_px": each.scale and each.scale.mm_per_px} for each in scan.regions],
         }
 
     columns = {name.capitalize(): itemgetter(name) for name in ("width", "height", "frames")}
     scale: Columns = {
         "mm per px": lambda answer: answer["mm_per_px"][0] if answer["mm_per_px"] else None,
-        "From": itemgetter("scale_source"),
+        "From": lambda answer: answer["scale_source"] or answer["scale_distrusted"],
     }
     answer_each(from_paths(files), job, as_json, {**columns, **scale})
 
@@ -121,6 +123,7 @@ def _pcos_answer(case: "Case") -> Answer:
         "morphology": conclusion.morphology,
         "reasons": conclusion.sentences,
         "pconet_score": proposal.pconet.score,
+        "scale_distrusted": None if scale else section.scan.distrusted or None,
         "inception_score": proposal.inception_score,
     }
 

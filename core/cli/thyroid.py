@@ -94,13 +94,14 @@ def contour(
     def job(case: CaseRow) -> Answer:
         outlined = _outlined(case, scale, method, pane)
         (lobe,) = outlined.lobes.values()
-        found, scale_used = lobe.required_outline(), lobe.picture.scan.scale
+        found, scale_used = lobe.required_outline(), lobe.scan.scale
         size = measure(found.points, scale_used)
         return {
             "contour": found.points,
             "area_px": geometry.area(found.points),
             "area_mm2": size.area if scale_used else None,
             "size": vars(size),
+            "scale_distrusted": None if scale_used else lobe.scan.distrusted or None,
             "converged": found.settled,
             "iterations": found.iterations,
         } | (out.write(outlined) if out else {})

@@ -49,7 +49,7 @@ class HistologyCase(Scales):
         return case.decided(ChooseDetector(detector), opening=True).added(field.scan, opening=True)
 
     def added(self, scan: Scan, by: str = "", opening: bool = False) -> Self:
-        require_stained(scan.pixels)
+        require_stained(scan)
         return self._with_original(Original(scan, {0: scan}), by=by, opening=opening)
 
     def decided(self, *edits: Edit, by: str = "", opening: bool = False) -> Self:

@@ -31,7 +31,11 @@ class Survey:
     ) -> None:
         self.picture, self.least = picture, least
         overview = picture.overview() if isinstance(picture, Slide) else picture
-        require_stained(overview.pixels)
+        require_stained(overview)
+        if picture.scale is None and picture.distrusted:
+            raise EchoslideError(
+                f"The file gives no scale that can be used. {picture.distrusted} Give the µm per pixel."
+            )
         self.method = Analysis.of(model, um_per_px(picture.scale))
         if min(picture.width, picture.height) * self.method.um_per_px < 15:
             raise EchoslideError("At this scale the image is smaller than one cell. Check the scale.")

@@ -53,7 +53,7 @@ def logits(head: str, given: np.ndarray) -> np.ndarray:
 
 
 def opinion(scan: Scan) -> TissueOpinion:
-    require_stained(scan.pixels)
+    require_stained(scan)
     if min(scan.width, scan.height) < TILE or max(scan.width, scan.height) > 4 * min(scan.width, scan.height):
         raise EchoslideError(f"This needs a whole microscope field, of {TILE} pixels or more each way.")
     features = feature_map(scan.pixels, 1000 * scan.scale.mm_per_px[0] if scan.scale else None)

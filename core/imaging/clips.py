@@ -7,19 +7,18 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from .io import limits
 from .scan import Scan
 
-_MOST_FRAMES, _LEAST_ROOM = 160, 60
-_MOST_PIXELS = 60_000_000  # in all of them, since they are held in memory
 _BLANK_RANGE = 8  # grey levels
 _REPEATED = 1.0  # the mean change in grey level, over the echoes, under which a frame shows nothing new
 
 
-def distinct_frames(scan: Scan, most: int = _MOST_FRAMES) -> dict[int, Scan]:
+def distinct_frames(scan: Scan, most: int = limits.FRAMES) -> dict[int, Scan]:
     """By index. A long clip is sampled evenly, and frames that are blank or frozen are passed over."""
     if not scan.frames:
         return {0: scan}
-    room = min(max(_MOST_PIXELS // (scan.width * scan.height), _LEAST_ROOM), most)
+    room = min(limits.frames_held(scan.width, scan.height), most)
     kept, last = {}, None
     for index, pixels in itertools.islice(enumerate(scan.frames(0)), 0, None, math.ceil(scan.frame_count / room)):
         sample = np.ascontiguousarray(pixels[::4, ::4, 1])

@@ -31,7 +31,7 @@ def echo_area(scan: Scan) -> np.ndarray:
     Text on the echoes or between them is inside the mask, and so at times is blurred text near them.
     """
     declared = np.full((scan.height, scan.width), not scan.regions)
-    for left, top, right, bottom in scan.regions:
+    for left, top, right, bottom in (region.box for region in scan.regions):
         declared[top:bottom, left:right] = True
     grey = cv2.cvtColor(scan.pixels, cv2.COLOR_RGB2GRAY)
     zoom = _WORKING_PX / max(grey.shape)

@@ -1,80 +1,96 @@
-"""The one way in for every image. A file is known by its content, never by its name."""
+"""The one way in for every image. A file is known by its content."""
 
+import contextlib
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
-
-from PIL import UnidentifiedImageError
+from typing import IO, TYPE_CHECKING
 
 from ..errors import EchoslideError
-from .io import limits
+from .io import damage, kinds, limits
 from .io.pictures import read_heic, read_picture
 from .scan import Scan
 
-FORMATS = "PNG, JPEG, TIFF, BMP, WebP, HEIC, DICOM, SVS, MP4 or AVI"
-_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_STILL_BRANDS = (b"hei", b"hev", b"mif", b"msf", b"avi")  # HEIF and AVIF stills, in the same container as MP4
+if TYPE_CHECKING:
+    from .io.slides import Slide
 
 
 def read_file(path: Path | str) -> Scan:
-    path = Path(path)
-    try:
+    if slide := slide_at(path := Path(path)):
+        return slide.as_scan()
+    with _opened(path) as file:
         limits.check_bytes(path.stat().st_size)
-        content = path.read_bytes()
-    except OSError as error:
-        raise EchoslideError(f"The file cannot be opened: {error.strerror}. Check its path.") from error
-    return read_bytes(path.name, content, path)
+        content = file.read()
+    return _decode(path.name, content)
 
 
-def read_bytes(name: str, content: bytes, path: Path | None = None) -> Scan:
+def read_bytes(name: str, content: bytes) -> Scan:
     limits.check_bytes(len(content))
+    if may_be_slide(content[: kinds.HEAD_BYTES]) and not kinds.index_fault(name):
+        from .io import slides
+
+        with tempfile.TemporaryDirectory() as folder:  # OpenSlide reads only from disk
+            (copy := Path(folder, "upload")).write_bytes(content)
+            try:
+                if slides.is_slide(copy):
+                    return slides.Slide.open(copy, name).as_scan()
+            finally:
+                slides.close_all()
+    return _decode(name, content)
+
+
+def slide_at(path: Path) -> "Slide | None":
+    """None for any other kind of file."""
+    with _opened(path) as file:
+        head = file.read(kinds.HEAD_BYTES)
+    if not (may_be_slide(head) or kinds.index_fault(path.name)):
+        return None
+    from .io import slides
+
+    return slides.Slide.open(path, path.name) if slides.is_slide(path) else None
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
-        return _decode(name, content, path)
-    except EchoslideError:
-        raise
-    except UnidentifiedImageError as error:
-        raise EchoslideError(f"This is not an image that Echoslide reads. Save it as {FORMATS}.") from error
-    except Exception as error:  # decoders meet bad bytes with every type of exception
-        cause = str(error).partition("\n")[0][:100] or type(error).__name__
-        raise EchoslideError(f"The file is damaged or cut short ({cause}). Export or copy it again.") from error
+        with path.open("rb") as file:
+            yield file
+    except (OSError, ValueError) as error:  # the latter for a NUL in the path
+        cause = getattr(error, "strerror", None) or "no file can have that name"
+        raise EchoslideError(f"The file cannot be opened: {cause}. Check its path.") from error
 
 
 def may_be_slide(head: bytes) -> bool:
     """Of the slide formats that are one file."""
-    return head[128:132] == b"DICM" or head[:4] in _TIFF
+    if (kind := kinds.kind_of(head)) == "dicom":
+        from .io import dicom_headers
+
+        return dicom_headers.is_slide(head)
+    return kind == "tiff"
 
 
-def _decode(name: str, content: bytes, path: Path | None) -> Scan:
-    # Each heavy decoder is imported by the first file that needs it, which keeps start-up short.
-    if content[128:132] == b"DICM":
-        from .io import dicom
+def _decode(name: str, content: bytes) -> Scan:
+    """Each heavy decoder is imported by the first file that needs it, which keeps start-up short."""
+    if fault := kinds.index_fault(name):
+        raise EchoslideError(fault)
+    with damage.explained():
+        match kinds.kind_of(head := content[: kinds.HEAD_BYTES]):
+            case "picture":
+                return read_picture(name, content)
+            case "heif":
+                return read_heic(name, content)
+            case "dicom":
+                from .io.dicom import read_dicom
 
-        if not dicom.is_slide(dicom.read_header(content)):
-            return dicom.read_dicom(name, content)
-    if may_be_slide(content) and (slide := _slide(name, content, path)):
-        return slide
-    if content[:4] in _TIFF:
-        from .io.tiff import read_tiff
+                return read_dicom(name, content)
+            case "tiff":
+                from .io.tiff import read_tiff
 
-        return read_tiff(name, content)
-    avi, iso_media = content[8:12] == b"AVI ", content[4:8] == b"ftyp"
-    if iso_media and content[8:12].startswith(_STILL_BRANDS):
-        return read_heic(name, content)
-    if avi or iso_media:
-        from .io.video import read_video
+                return read_tiff(name, content)
+            case "video":
+                from .io.video import read_video
 
-        return read_video(name, content, "avi" if avi else "mov")
-    return read_picture(name, content)
-
-
-def _slide(name: str, content: bytes, path: Path | None) -> Scan | None:
-    from .io import slides
-
-    if path:
-        return slides.Slide.open(path, name).as_scan() if slides.is_slide(path) else None
-    with tempfile.TemporaryDirectory() as folder:  # OpenSlide reads only from disk
-        copy = Path(folder, "upload")
-        copy.write_bytes(content)
-        try:
-            return _slide(name, content, copy)
-        finally:
-            slides.close_all()
+                return read_video(name, content)
+            case "zip":
+                raise EchoslideError("This is a ZIP, where one image is wanted. Unpack it first.")
+    raise kinds.not_an_image(head)

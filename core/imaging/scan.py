@@ -11,41 +11,16 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from ..errors import EchoslideError
 from . import marks
+from .scale import Box as Box
+from .scale import Region, common_scale, divide, scale_under
+from .scale import Scale as Scale
 
 Frames = Callable[[int], Iterator[np.ndarray]]  # RGB frames, from the given index on
-Box = tuple[int, int, int, int]  # left, top, right, bottom, as the bounds of a slice
 Side = Literal["left", "right"]
 
 OTHER_SIDE: dict[Side, Side] = {"left": "right", "right": "left"}
 _LATERALITY: dict[str, Side] = {"R": "right", "L": "left"}
-
-
-@dataclass(frozen=True)
-class Scale:
-    mm_per_px: tuple[float, float]  # x, y
-    source: str
-
-    def __post_init__(self) -> None:
-        if not all(math.isfinite(side) and side > 0 for side in self.mm_per_px):
-            raise EchoslideError("A scale must be a number above zero.")
-
-    @classmethod
-    def square(cls, mm_per_px: float, source: str) -> "Scale":
-        return cls((mm_per_px, mm_per_px), source)
-
-    def in_mm(self, points: np.ndarray) -> np.ndarray:
-        return points * self.mm_per_px
-
-
-@dataclass(frozen=True)
-class Panes:
-    """A split screen, as the scanner describes it."""
-
-    divide: int  # the first column of the right pane
-    left: Scale
-    right: Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +34,10 @@ class Scan:
     on_slide: tuple[int, int, int] = (0, 0, 1)  # if cut from a slide: left, top, and its pixels to one here
     frame_count: int = 1
     frames: Frames | None = None
-    panes: Panes | None = None
-    regions: tuple[Box, ...] = ()  # where the scanner says that its echoes lie
+    regions: tuple[Region, ...] = ()  # if their scales differ, the picture as a whole has none
+    aspect: float = 1  # a pixel's width over its height, by the file's own scale or else its tags
+    distrusted: str = ""  # why a scale that the file gives is not used
+    stained: bool = False  # a person has said that it is an H&E section
 
     @property
     def width(self) -> int:
@@ -73,7 +50,16 @@ class Scan:
     @property
     def divide(self) -> int:
         """The first column of the right pane. Where the scanner does not say, it is the middle."""
-        return self.panes.divide if self.panes else self.width // 2
+        return divide(self.regions, self.width) or self.width // 2
+
+    @property
+    def scales_differ(self) -> bool:
+        """Between its regions."""
+        return bool(self.regions) and common_scale(self.regions) is None
+
+    def under(self, points: np.ndarray) -> "Scan":
+        """With the scale for a measurement at these points: the picture's own, or else that of their region."""
+        return self if self.scale or not self.regions else self._with(scale_under(self.regions, points))
 
     @property
     def laterality(self) -> Side | None:
@@ -104,7 +90,15 @@ class Scan:
         return {}
 
     def scaled(self, scale: Scale | None) -> "Scan":
-        """With the user's scale in place of the file's, if one is given."""
+        """With the user's scale in place of the file's, if one is given.
+
+        Where pixels are not square, one number is taken as their height, and their width follows from their shape.
+        """
+        if scale and scale.mm_per_px[0] == scale.mm_per_px[1] and not math.isclose(self.aspect, 1, rel_tol=0.01):
+            scale = Scale((scale.mm_per_px[0] * self.aspect, scale.mm_per_px[1]), scale.source)
+        return self._with(scale)
+
+    def _with(self, scale: Scale | None) -> "Scan":
         if scale is None:
             return self
         if scale not in self._derived:
@@ -125,10 +119,15 @@ class Scan:
         if side not in self._derived:
             kept = ((np.arange(self.width) < self.divide) == (side == "left"))[:, None]
             frames = self.frames
+            own = [
+                each
+                for each in self.regions
+                if (each.box[0] < self.divide if side == "left" else each.box[2] > self.divide + 1)
+            ]
             self._derived[side] = replace(
                 self,
                 pixels=self.pixels * kept,
-                scale=getattr(self.panes, side) if self.panes else self.scale,
+                scale=self.scale or common_scale(own),
                 frames=(lambda first: (pixels * kept for pixels in frames(first))) if frames else None,
             )
         return self._derived[side]

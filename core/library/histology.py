@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
@@ -12,8 +12,9 @@ from ..histology.case import HistologyCase
 from ..histology.detect import Survey, cut_field, detect
 from ..histology.detection.blocks import Detector
 from ..histology.field import Detections, Field
-from ..imaging.io.slides import Slide, is_slide
+from ..imaging.io.slides import Slide
 from ..imaging.io.sources import Source
+from ..imaging.read import slide_at
 from ..imaging.scan import Scale
 from .inputs import PathOrArray, as_scan, require_choice, typed_scale
 from .result import Result, Shown
@@ -45,18 +46,18 @@ class SlideResult(Shown):
 
 
 def mitoses(
-    image: PathOrArray, um_per_px: float | None = None, *, model: Detector = "fast"
+    image: PathOrArray, um_per_px: float | None = None, *, model: Detector = "fast", stained: bool = False
 ) -> Result[HistologyCase] | SlideResult:
     """Find and count the mitoses in an H&E field or on a whole slide.
 
     `image` is a path, or an array of (height, width, 3 or 4) for RGB or RGBA.
     `um_per_px` goes before the file's own scale. With neither, there is nothing to count by, which is an error.
-    `model` is the detector.
+    `model` is the detector. `stained` says that it is H&E, for a picture that is refused as not looking so.
     """
     require_choice("model", model, get_args(Detector))
     scale = typed_scale(um_per_px, mm=0.001)
     path = Path(image) if isinstance(image, str | os.PathLike) else None
-    found = find_mitoses(Source("", lambda: as_scan(image), path), scale, model)
+    found = find_mitoses(Source("", lambda: as_scan(image), path), scale, model, stained=stained)
     return found if isinstance(found, SlideResult) else Result(unattended_case(found, model))
 
 
@@ -66,14 +67,15 @@ def find_mitoses(
     detector: Detector,
     executor: Executor | None = None,
     finish_slide: Callable[[Survey, Executor | None], object] = Survey.finish,
+    stained: bool = False,
 ) -> Field | SlideResult:
     """`finish_slide` examines a slide's blocks, and may keep them so that a stopped run can go on."""
-    if source.path and is_slide(source.path):
-        slide = Slide.open(source.path).scaled(scale)
+    if source.path and (found := slide_at(source.path)):
+        slide = replace(found.scaled(scale), stained=stained)
         survey = Survey(slide, detector)
         finish_slide(survey, executor)
         return SlideResult(slide, survey.detections(), detector)
-    return detect(source.read().scaled(scale), detector, executor)
+    return detect(replace(source.read().scaled(scale), stained=stained), detector, executor)
 
 
 def unattended_case(field: Field, detector: Detector) -> HistologyCase:

@@ -111,6 +111,9 @@ class Case(Roles):
     def questions(self, picture: CasePicture) -> Iterator[Question]:
         return questions.asked_of(picture)
 
+    def scan_of(self, picture: CasePicture) -> Scan:
+        return self.sections[picture.number].scan
+
     def proposal(self, picture: CasePicture) -> SectionProposal:
         """What the models said unaided."""
         proposal: SectionProposal = self.proposals[questions.unaided(picture.still)]

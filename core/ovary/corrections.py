@@ -49,7 +49,13 @@ def corrected(picture: CasePicture, asked: str, proposals: Mapping[str, Any]) ->
     clip = f"{scan.name} {scan.frame_count}" if scan.frame_count > 1 else ""
     confirmed = sizes_confirmed(picture, follicles)
     return Section(
-        picture.scan, outline, mass, tuple(follicles), confirmed, moved_calipers(picture, outline), clip=clip
+        picture.scan.under(outline),
+        outline,
+        mass,
+        tuple(follicles),
+        confirmed,
+        moved_calipers(picture, outline),
+        clip=clip,
     )
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..histology import edits as histology
 from ..histology.field import ApparentScale, Detections
-from ..imaging.scan import Box, Panes, Scale, Scan
+from ..imaging.scale import Region
+from ..imaging.scan import Scale, Scan
 from ..ovary import edits as ovary
 from ..ovary.section import OvaryProposal, SectionProposal
 from ..ovary.sweep import edits as sweep
@@ -53,8 +54,10 @@ class StoredPicture:
     simulated: bool
     on_slide: tuple[int, int, int]
     frame_count: int
-    panes: Panes | None
-    regions: tuple[Box, ...]
+    regions: tuple[Region, ...]
+    aspect: float
+    distrusted: str
+    stained: bool
     stills: dict[int, str]  # the digest of each frame that is kept
 
 
@@ -165,8 +168,10 @@ def _stored(number: int, original: Original) -> StoredPicture:
         simulated=scan.simulated,
         on_slide=scan.on_slide,
         frame_count=scan.frame_count,
-        panes=scan.panes,
         regions=scan.regions,
+        aspect=scan.aspect,
+        distrusted=scan.distrusted,
+        stained=scan.stained,
         stills={frame: still.digest for frame, still in original.stills.items()},
     )
 

@@ -4,21 +4,26 @@ import functools
 import secrets
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from ..imaging.io.sources import Source
+from ..imaging.modality import NotStained
 from ..reports.tools import TOOLS
 from ..review.study import OtherPatient
 from .open_case import OpenCase
 
+About = Literal["patient", "stain"]
+
 
 @dataclass(frozen=True, eq=False)
 class Doubt:
-    """A scan that waits for a person to say whether it is of the case's patient."""
+    """A scan that waits for a person to say whether it is of the case's patient, or whether it is H&E."""
 
-    question: str
+    about: About
+    cause: str
     source: Source
+    settled: tuple[About, ...]  # what she has already said yes to
     id: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
@@ -26,24 +31,27 @@ def add_scans(
     opened: OpenCase[Any],
     worker: Executor,
     sources: Sequence[Source],
-    doubts: list[Doubt] | None,
+    doubts: list[Doubt],
     opening: bool = False,
+    settled: tuple[About, ...] = (),
 ) -> None:
-    """Read each in the background. One that seems to be another patient's goes to `doubts`; None vouches for all."""
+    """Read each in the background. One that raises a question goes to `doubts`, unless that one is `settled`."""
 
     def prepare(source: Source) -> Callable[[Any], Any]:
-        scan = source.read()
+        scan = replace(source.read(), stained=True) if "stain" in settled else source.read()
         reading = TOOLS[opened.case.tool].read(scan)
 
         def add(case: Any) -> Any:
-            if doubts is not None:
-                try:
+            try:
+                if "patient" not in settled:
                     case.require_same_patient(scan)
-                except OtherPatient as error:
-                    if not any(doubt.source is source for doubt in doubts):
-                        doubts.append(Doubt(str(error), source))
-                    return case
-            return case.added(reading, opened.owner.name, opening)
+                return case.added(reading, opened.owner.name, opening)
+            except (OtherPatient, NotStained) as error:
+                if not any(doubt.source is source for doubt in doubts):
+                    doubts.append(
+                        Doubt("stain" if isinstance(error, NotStained) else "patient", str(error), source, settled)
+                    )
+                return case
 
         return add
 

@@ -105,6 +105,15 @@ class Store:
     def in_memory(cls) -> "Store":
         return cls(engines.single(lambda: engines.connect(":memory:")), lambda new: Key.throwaway())
 
+    def size(self) -> int:
+        """In bytes, of a SQLite store."""
+        with self.reading() as connection:
+            pages, free, page_bytes = (
+                int(connection.exec_driver_sql(f"PRAGMA {name}").scalar_one())
+                for name in ("page_count", "freelist_count", "page_size")
+            )
+        return (pages - free) * page_bytes
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -32,7 +32,7 @@ class View:
 
     @classmethod
     def of(cls, title: str, case: Study, picture: CasePicture, shapes: list[Shape]) -> "View":
-        return cls(title, picture.scan, shapes, case.findings_in(picture), picture.frame, picture.redactions)
+        return cls(title, case.scan_of(picture), shapes, case.findings_in(picture), picture.frame, picture.redactions)
 
     def visible(self) -> np.ndarray:
         """A copy of the pixels with the redactions blacked out. No export takes pixels from anywhere else."""

@@ -90,8 +90,7 @@ class CasePicture:
     @cached_property
     def given_scale(self) -> Scale | None:
         """A pane's own comes first. Another's holds too, unless the scanner says that the panes differ."""
-        panes = self.original.scan.panes
-        panes_differ = panes is not None and panes.left != panes.right
+        panes_differ = self.original.scan.scales_differ
         by_pane: dict[Side | None, Scale | None] = {}
         last = None
         for edit in self.each(SetScale):

@@ -63,6 +63,10 @@ class Study:
         """Every value that the conclusion rests on, and the conclusion."""
         raise NotImplementedError
 
+    def scan_of(self, picture: CasePicture) -> Scan:
+        """With the scale of what is outlined on it, which may be that of one region alone."""
+        return picture.scan
+
     def unfinished(self) -> str | None:
         """What must be done before it can be signed."""
         return None if self.pictures else "Add a picture first."

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..imaging.io.pictures import as_rgb
-from ..imaging.scan import Panes, Scale, Scan
+from ..imaging.scale import Region
+from ..imaging.scan import Scale, Scan
 from . import neck, tissue
 from .clicks import simulated_clicks
 from .ovary import Scanner, simulate_ovary
@@ -48,8 +49,8 @@ def two_plane_scan(name: str, person: int) -> Scan:
     """A split screen: a right lobe with a nodule across its length, and along it."""
     across, along = (neck.simulate_section(person, False, plane, (13, 8, 6)).grey for plane in (False, True))
     scan = _scan(name, as_rgb(np.hstack([across, along])), neck.MM_PER_PX)
-    assert scan.scale
-    return replace(scan, panes=Panes(across.shape[1], scan.scale, scan.scale))
+    panes = ((0, 0, across.shape[1], scan.height), (across.shape[1], 0, scan.width, scan.height))
+    return replace(scan, regions=tuple(Region(box, scan.scale) for box in panes))
 
 
 OVARIES: dict[str, Callable[[str], Scan]] = {

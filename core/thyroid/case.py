@@ -83,6 +83,9 @@ class ThyroidCase(Study):
         """The lobe, and then the nodules."""
         return [self.lobes[picture.number], *self.nodules_in[picture.number].values()]
 
+    def scan_of(self, picture: CasePicture) -> Scan:
+        return next((each.scan for each in self.outlined_in(picture) if each.outline), picture.scan)
+
     def nodule(self, picture: CasePicture, key: int) -> Outlined:
         """Whether or not it has any points on this picture yet."""
         return scans.outlined(picture, key, self.proposals)
@@ -162,14 +165,14 @@ class ThyroidCase(Study):
                     Finding("lobe" if each.nodule is None else "nodule", each.outline.points, values, "person")
                 )
         if (isthmus := self.gland.isthmus) and isthmus.picture.number == picture.number:
-            values = {f"thickness_{'mm' if picture.scan.scale else 'px'}": isthmus.length}
+            values = {f"thickness_{'mm' if isthmus.scale else 'px'}": isthmus.length}
             found.append(Finding("isthmus", isthmus.strip, values, "person"))
         return found
 
     def measurements(self) -> list[Measurement]:
         found = []
         for number, picture in self.pictures.items():
-            subject, lobe, scale = f"Picture {number}", self.lobes[number], picture.scan.scale
+            subject, lobe, scale = f"Picture {number}", self.lobes[number], self.lobes[number].scan.scale
             unit = "mm" if scale else "{pixel}"
             found += known(subject, side=lobe.side, plane=lobe.plane) + of_scale(subject, scale)
             if size := lobe.size:
@@ -177,7 +180,8 @@ class ThyroidCase(Study):
                 found += known(subject, unit, span_across=size.width, span_down=size.depth, thickness=size.thickness)
             for each in self.outlined_in(picture):
                 part = "" if each.nodule is None else f", nodule {self.gland.nodules[each.nodule].number}"
-                found += [Measurement(subject + part, name, length, unit) for name, length in each.lengths.items()]
+                own_unit = "mm" if each.scan.scale else "{pixel}"
+                found += [Measurement(subject + part, name, length, own_unit) for name, length in each.lengths.items()]
         for nodule in self.gland.nodules.values():
             found += known(f"Nodule {nodule.number}", site=nodule.site)
         for subject, solid in self.gland.solids.items():

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..contour import calipers
 from ..imaging import geometry
-from ..imaging.scan import Side
+from ..imaging.scan import Scale, Side
 from ..review.pictures import CasePicture
 from .edits import Site
 from .scans import Outlined
@@ -24,9 +24,13 @@ class Isthmus:
     ends: np.ndarray
 
     @property
+    def scale(self) -> Scale | None:
+        return self.picture.scan.under(self.ends).scale
+
+    @property
     def length(self) -> float:
         """In mm with a scale, and otherwise in pixels."""
-        return calipers.length(self.ends, self.picture.scan.scale)
+        return calipers.length(self.ends, self.scale)
 
     @property
     def strip(self) -> np.ndarray:
@@ -36,7 +40,7 @@ class Isthmus:
 
     @property
     def mm(self) -> float | None:
-        return self.length if self.picture.scan.scale else None
+        return self.length if self.scale else None
 
 
 @dataclass(frozen=True, eq=False)

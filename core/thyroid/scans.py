@@ -12,7 +12,7 @@ from ..contour.fit import EdgeMap, Seed
 from ..contour.measure import Size, measure
 from ..errors import EchoslideError
 from ..imaging import geometry
-from ..imaging.scan import Side
+from ..imaging.scan import Scan, Side
 from ..review.edits import SeedEdit
 from ..review.pictures import CasePicture
 from ..review.proposals import NoOutline, places, question
@@ -34,9 +34,14 @@ class Outlined:
     outline: LobeOutline | None
     problem: str | None  # why three or more points gave no outline
 
+    @cached_property
+    def scan(self) -> Scan:
+        """With the scale of the region that it lies in."""
+        return self.picture.scan.under(self.outline.points) if self.outline else self.picture.scan
+
     @property
     def size(self) -> Size | None:
-        return measure(self.outline.points, self.picture.scan.scale) if self.outline else None
+        return measure(self.outline.points, self.scan.scale) if self.outline else None
 
     def required_outline(self) -> LobeOutline:
         if self.outline is None:
@@ -66,13 +71,13 @@ class Outlined:
         if self.outline is None:
             return {}
         place = diameters.of_lobe if self.nodule is None else diameters.of_nodule
-        found = place(self.outline.points, self.plane, self.picture.scan.scale)
+        found = place(self.outline.points, self.plane, self.scan.scale)
         return found | {name: edit.ends for name, edit in self.moves.items() if name in found and edit.ends is not None}
 
     @property
     def lengths(self) -> dict[Diameter, float]:
         """In mm with a scale, and otherwise in pixels."""
-        return {name: length(ends, self.picture.scan.scale) for name, ends in self.calipers.items()}
+        return {name: length(ends, self.scan.scale) for name, ends in self.calipers.items()}
 
     @property
     def carried_from(self) -> int | None:
@@ -92,7 +97,7 @@ class Outlined:
 
     def captured(self) -> Capture:
         """What enrolment stores and a search compares."""
-        return capture(self.picture.scan, self.required_outline().points, self.side, self.plane)
+        return capture(self.scan, self.required_outline().points, self.side, self.plane)
 
 
 def edge_map(picture: CasePicture) -> EdgeMap:

@@ -41,7 +41,7 @@ def solid(sections: Sequence[Outlined], factor: float) -> Solid:
     single = [found[0] for found in by_plane.values() if len(found) == 1]
     if len(single) == 2 and shown_twice(single[0], single[1], in_any_frame=True):
         return Solid(sections, lacks=f"{_pictures(single)} are one picture or one clip. Each plane needs its own.")
-    scaled = [each for each in single if each.picture.scan.scale]
+    scaled = [each for each in single if each.scan.scale]
     mm = {name: length for each in scaled for name, length in each.lengths.items()}
     mm = {name: mm[name] for name in get_args(Diameter) if name in mm}
     cut = [each for each in scaled if _runs_off(each.picture.still, each.calipers)]
@@ -75,7 +75,7 @@ def _lacks(
     if missing and (unstated := [each for each in sections if each.plane is None]):
         return f"Say which plane picture {unstated[0].picture.number} shows."
     for each in itertools.chain(*by_plane.values()):
-        if each.picture.scan.scale is None:
+        if each.scan.scale is None:
             return f"Picture {each.picture.number} needs a scale."
     if missing:
         return f"Outline it in the {' and the '.join(missing)} plane."

@@ -23,6 +23,8 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
     case, field = bench.case, bench.case.fields.get(picture.number)
     if picture.scan.scale is None:
         st.info("This file has no scale, and the count needs one. Choose the scanner, type it, or click a scale bar.")
+        if picture.scan.distrusted:
+            st.caption(picture.scan.distrusted)
     elif to_do := case.unfinished():
         st.warning(to_do)
     _scale_questions(bench, picture)
@@ -33,7 +35,7 @@ def show(bench: Bench[HistologyCase], picture: CasePicture) -> None:
         _count(bench)
         _detector(bench)
     if picture.scan.scale:
-        scale.describe(picture.scan.scale, "µm")
+        scale.describe(picture.scan, "µm")
 
 
 def _scale_questions(bench: Bench[HistologyCase], picture: CasePicture) -> None:

@@ -26,7 +26,7 @@ def picked(bench: Bench[Case], picture: CasePicture) -> Follicle | None:
 def _ends(bench: Bench[Case], picture: CasePicture) -> tuple[np.ndarray | None, list[int]]:
     """Both calipers, and which of them are shown."""
     if follicle := picked(bench, picture):
-        return calipers.across(follicle.outline, picture.scan.scale), [0, 1]
+        return calipers.across(follicle.outline, bench.case.scan_of(picture).scale), [0, 1]
     return bench.case.sections[picture.number].calipers, used_calipers(bench.case, picture)
 
 
@@ -37,7 +37,7 @@ def shown(bench: Bench[Case], picture: CasePicture) -> tuple[list[Shape], list[H
     if (follicle := picked(bench, picture)) and not follicle.measured:
         x, y = rim = follicle.outline[0]
         return [Shape(np.array([follicle.centre, rim]), "caliper", "Drag to its wall")], [Handle(x, y)]
-    return caliper_shapes(ends, picture, which), handles(ends[which])
+    return caliper_shapes(ends, bench.case.scan_of(picture).scale, which), handles(ends[which])
 
 
 def apply(bench: Bench[Case], picture: CasePicture, frame: int, event: Event) -> None:

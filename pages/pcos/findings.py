@@ -36,7 +36,7 @@ def show(bench: Bench[Case], picture: CasePicture) -> None:
     if section.found:
         _judgements(bench, picture, section)
     sizes.show(case, picture)
-    scale.describe(section.scan.scale, "mm")
+    scale.describe(section.scan, "mm")
     scale.offer_ticks(bench, picture)
     _second_opinion(case, picture)
 

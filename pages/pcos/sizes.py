@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from ...core.imaging.scan import Scale
 from ...core.ovary.case import Case
 from ...core.ovary.follicles import Follicle
 from ...core.reports.report import counted
@@ -30,7 +31,7 @@ def show(case: Case, picture: CasePicture) -> None:
         return
     rows = {
         "No.": [f"{own.number}+" if own.follicle.added else f"{own.number}" for own in listed],
-        "mm" if section.scan.scale else "px": [_size(own, picture) for own in listed],
+        "mm" if section.scan.scale else "px": [_size(own, section.scan.scale) for own in listed],
     }
     if sweep:
         rows["Frame"] = [f"{own.frame + 1}" for own in listed]
@@ -38,10 +39,10 @@ def show(case: Case, picture: CasePicture) -> None:
     st.html(f'<table class="sizes"><caption>{_caption(listed, bool(sweep))}</caption>{bands}</table>')
 
 
-def _size(own: _Listed, picture: CasePicture) -> str:
+def _size(own: _Listed, scale: Scale | None) -> str:
     if not own.follicle.measured:
         return "?"
-    size = size_text(own.follicle, picture)
+    size = size_text(own.follicle, scale)
     return size if own.counts else f'<span class="uncounted">{size}</span>'
 
 

@@ -4,8 +4,6 @@ import contextlib
 import hashlib
 import secrets
 import shutil
-import subprocess
-import sys
 import threading
 import time
 from pathlib import Path
@@ -17,6 +15,7 @@ from starlette.routing import Route
 
 from ...core.errors import EchoslideError
 from ...core.imaging.io import limits, slides
+from ...core.imaging.io.kinds import HEAD_BYTES, index_fault
 from ...core.imaging.read import may_be_slide
 from ...core.settings import settings
 from .access import Visitor, visitor_of
@@ -79,6 +78,8 @@ async def _receive(request: Request) -> Response:
         with (arriving / "slide").open("wb") as file:
             async for chunk in request.stream():
                 await run_in_threadpool(file.write, chunk)
+        if fault := index_fault(request.query_params.get("name", "")):
+            raise EchoslideError(fault)
         await run_in_threadpool(_require_slide, arriving / "slide")
         (arriving / "name").write_text(request.query_params.get("name", "")[:200] or "slide", encoding="utf-8")
         _remove(folder)
@@ -93,12 +94,8 @@ async def _receive(request: Request) -> Response:
 def _require_slide(path: Path) -> None:
     with path.open("rb") as file:
         # Formats of several files name their other parts, and could name files outside this folder.
-        if not may_be_slide(file.read(132)):
+        if not may_be_slide(file.read(HEAD_BYTES)):
             raise EchoslideError("This is not a slide of one file, such as SVS, NDPI or pyramidal TIFF.")
-    # OpenSlide crashes on some incomplete headers, so another process tries first. It gives 1 for a plain refusal.
-    trial = [sys.executable, "-c", "import openslide, sys; openslide.OpenSlide(sys.argv[1])", str(path)]
-    if subprocess.run(trial, capture_output=True, check=False).returncode not in (0, 1):
-        raise EchoslideError("The slide's header is damaged or incomplete. Export it again.")
     slides.Slide.open(path).overview()
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from ...core.imaging.io.slides import Slide, slides_in
+from ...core.imaging.io.slides import Slide
+from ...core.imaging.io.sources import slides_in
 from ...core.records import audit
 from ...core.settings import settings
 from ..server import records, uploads

@@ -17,6 +17,7 @@ from ...core.histology.slides import workers
 from ...core.histology.slides.job import Job
 from ...core.histology.slides.spots import invasive_first
 from ...core.imaging.io.slides import Slide
+from ...core.imaging.modality import is_stained
 from ...core.imaging.scan import Scale
 from ...core.records import surveys
 from ...core.records.open_case import OpenCase
@@ -119,19 +120,30 @@ def _findings(space: Workspace, opened: OpenSlide) -> None:
         return
     if opened.job:
         _progress(space, opened, opened.job)
-    elif st.button(f"Analyse {'the region' if len(opened.corners) == 2 else 'the slide'}", type="primary"):
+        return
+    doubted = not _looks_stained(opened.region)
+    if doubted:
+        st.warning("This does not look like an H&E section. The detector knows no other stain.")
+    what = "the region" if len(opened.corners) == 2 else "the slide"
+    if st.button(f"It is H&E: analyse {what}" if doubted else f"Analyse {what}", type="primary"):
+        opened = replace(opened, slide=replace(opened.slide, stained=True))
         job = _job(opened.region)
         surveys.remember(records.store(), opened.slide, opened.region)
         space.slide = replace(opened, job=job)
         _start(job)
 
 
+@functools.lru_cache(8)
+def _looks_stained(region: Slide) -> bool:
+    return is_stained(region.overview().pixels)
+
+
 def _scale(space: Workspace, opened: OpenSlide) -> None:
     take = functools.partial(_set_scale, space, records.store(), opened.id)
     if opened.slide.scale:
-        scale.describe(opened.slide.scale, "µm")
+        scale.describe(opened.slide, "µm")
     else:
-        st.info("This slide has no scale, and the count needs one.")
+        st.info(plain(f"This slide has no scale, and the count needs one. {opened.slide.distrusted}"))
     with st.expander("Change the scale") if opened.slide.scale else st.container():
         if opened.job:
             st.caption("The slide must then be analysed again.")

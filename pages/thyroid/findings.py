@@ -38,7 +38,7 @@ def show(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
         st.warning("\n\n".join(map(plain, doubts)))
     for gap in gaps(case):
         st.markdown(f":small[{plain(gap)}]")
-    scale.describe(picture.scan.scale, "mm")
+    scale.describe(case.scan_of(picture), "mm")
     scale.offer_ticks(bench, picture)
 
 

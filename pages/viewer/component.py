@@ -116,6 +116,7 @@ def viewer(
         "height": scan.height,
         "name": scan.name,
         "mmPerPx": scale and scale.mm_per_px,
+        "tall": scale.mm_per_px[1] / scale.mm_per_px[0] if scale else 1 / scan.aspect if isinstance(scan, Scan) else 1,
         "shapes": [vars(shape) | {"points": shape.points.round(2).tolist()} for shape in scene.shapes],
         "handles": None if scene.handles is None else [vars(handle) for handle in scene.handles],
         "settling": [stage[::2].round(1).tolist() for stage in scene.settling],

@@ -159,7 +159,7 @@ class Bench(Generic[AnyStudy]):
     def sign(self) -> None:
         self.require_at_rest()
         if self.doubts:
-            raise EchoslideError("First say whether the scan that is waiting is of this patient.")
+            raise EchoslideError("First say whether the scan that is waiting should join this case.")
         if time.monotonic() - self._conclusion_changed_at < GLANCE_SECONDS:
             raise EchoslideError("What you just typed changed the conclusion. Read it, and then sign.")
         try:

@@ -53,8 +53,8 @@ def pane(bench: Bench[Any], picture: CasePicture) -> None:
         bench.show(picture.number)
 
     inputs.choice(bench, f"pane-{picture.number}", "Pane", _PANES, picture.pane, choose)
-    if picture.original.scan.panes and not picture.scan.scale:
-        st.caption("The two panes have different scales. Choose one.")
+    if picture.scan.scales_differ and not picture.scan.scale:
+        st.caption("Its regions differ in scale. Each outline takes that of its own.")
 
 
 def frame(bench: Bench[Any], picture: CasePicture, to_frame: ToFrame) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from ...core.records import audit, patients
-from ...core.records.intake import Doubt, add_scans
+from ...core.records.intake import About, Doubt, add_scans
 from ...core.records.open_case import SaveState
 from ...core.review.edits import SetPatient
 from ...core.review.patient import Patient
@@ -15,6 +15,10 @@ from .text import plain
 
 POLL_SECONDS = 0.4
 _MOST_FAILURES_SHOWN = 5
+_DOUBTS: dict[About, tuple[str, str]] = {
+    "patient": ("{cause} Is it the same patient?", "Same patient: add it"),
+    "stain": ("{name}: {cause}", "It is H&E: add it"),
+}
 
 
 def show(bench: Bench[Any], state: SaveState, busy: bool) -> None:
@@ -62,17 +66,18 @@ def failures(bench: Bench[Any]) -> None:
 
 
 def _doubt(bench: Bench[Any], doubt: Doubt) -> None:
-    def answer(same_patient: bool) -> None:
+    def answer(yes: bool) -> None:
         if doubt not in bench.doubts:
             return
         bench.doubts.remove(doubt)
-        if same_patient:
+        if yes:
             bench.show_next_added = True
-            add_scans(bench.opened, bench.worker, [doubt.source], None)
+            add_scans(bench.opened, bench.worker, [doubt.source], bench.doubts, settled=(*doubt.settled, doubt.about))
 
-    st.warning(plain(f"{doubt.question} Is it the same patient?"))
+    question, add = _DOUBTS[doubt.about]
+    st.warning(plain(question.format(cause=doubt.cause, name=doubt.source.name)))
     with st.container(horizontal=True):
-        st.button("Same patient: add it", key=f"same-{doubt.id}", on_click=actions.on_press(answer, True))
+        st.button(add, key=f"same-{doubt.id}", on_click=actions.on_press(answer, True))
         st.button("Leave it out", key=f"other-{doubt.id}", on_click=actions.on_press(answer, False), type="primary")
 
 

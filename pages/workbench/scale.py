@@ -11,6 +11,7 @@ from ...core.contour.fit import Seed
 from ...core.errors import EchoslideError
 from ...core.imaging import geometry
 from ...core.imaging.geometry.shapes import Shape
+from ...core.imaging.io.slides import Slide
 from ...core.imaging.modality import is_stained
 from ...core.imaging.scan import Scale, Scan
 from ...core.imaging.ticks import Ticks, depth_ticks
@@ -60,7 +61,7 @@ def _ticks(picture: CasePicture) -> Ticks | None:
 
 
 def offer_ticks(bench: Bench[Any], picture: CasePicture) -> None:
-    if picture.scan.scale is None and bench.tool != TOOL and _ticks(picture):
+    if bench.case.scan_of(picture).scale is None and bench.tool != TOOL and _ticks(picture):
         to_scale = actions.on_press(setattr, bench, "tool", TOOL)
         st.button("Take the scale from its depth ticks", key=f"{bench.id}-ticks", on_click=to_scale)
 
@@ -78,13 +79,21 @@ def ask_tick_spacing(bench: Bench[Any], picture: CasePicture, take: Callable[[Sc
             st.button(f"{mm:g} mm", key=key, on_click=actions.on_press(take, given), help=deep)
 
 
-def describe(scale: Scale | None, unit: Unit) -> None:
-    st.caption(plain(f"Scale: {scale_text(scale, unit)}.") if scale else "This picture has no scale.")
+def describe(picture: Scan | Slide, unit: Unit) -> None:
+    known = f"Scale: {scale_text(picture.scale, unit)}."
+    st.caption(plain(known if picture.scale else f"This picture has no scale. {picture.distrusted}".strip()))
 
 
-def ask(subject: inputs.Subject, picture: int, ruler: Ruler | None, unit: Unit, take: Callable[[Scale], None]) -> None:
-    """By typing or by the ruler, where the page has one."""
-    pixels = float(np.hypot(*np.subtract(ruler[0].at, ruler[1].at))) if ruler and len(ruler) == 2 else 0
+def ask(
+    subject: inputs.Subject,
+    picture: int,
+    ruler: Ruler | None,
+    unit: Unit,
+    take: Callable[[Scale], None],
+    aspect: float = 1,
+) -> None:
+    """By typing or by the ruler, where the page has one. `aspect` is a pixel's width over its height."""
+    pixels = float(np.hypot(*np.subtract(ruler[0].at, ruler[1].at) * (aspect, 1))) if ruler and len(ruler) == 2 else 0
     if pixels:
         label = f"Distance between the two points, {unit}"
     else:

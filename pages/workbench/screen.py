@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ...core.errors import EchoslideError
-from ...core.imaging.read import FORMATS
+from ...core.imaging.io.kinds import FORMATS
 from ...core.imaging.scan import Scale
 from ...core.records import drafts
 from ...core.records.search import Query
@@ -105,7 +105,7 @@ def show(screen: ToolScreen) -> None:
 def scale_inputs(
     bench: Bench[Any], picture: CasePicture, unit: scale.Unit, take: Callable[[Scale | None], None]
 ) -> None:
-    scale.ask(bench, picture.number, bench.ruler, unit, take)
+    scale.ask(bench, picture.number, bench.ruler, unit, take, picture.still.aspect)
     if picture.given_scale:
         st.button("Clear the scale that was set", on_click=actions.on_press(take, None), type="tertiary")
 
@@ -169,7 +169,7 @@ def _viewer(
         room_below_px=_FRAME_SLIDER_PX if len(picture.original.frames_at_hand) > 1 and not scene.film else 0,
     )
     apply = functools.partial(_apply, screen, bench)
-    component.viewer(screen.tool, picture.still, picture.scan.scale, scene, controls, apply)
+    component.viewer(screen.tool, picture.still, bench.case.scan_of(picture).scale, scene, controls, apply)
 
 
 def _apply(screen: ToolScreen, bench: Bench[Any], event: Event) -> None:

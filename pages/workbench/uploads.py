@@ -11,16 +11,17 @@ import streamlit as st
 
 from ...core.errors import EchoslideError
 from ...core.imaging.io import limits
-from ...core.imaging.io.sources import Source, by_study, from_paths, from_upload
+from ...core.imaging.io.sources import Source, by_study, from_paths, from_upload, one_for_each_slide
 from ...core.imaging.scan import Scan
 from ...core.records.intake import add_scans
 from ...core.records.open_case import OpenCase
 from ...core.reports.tools import TOOLS
 from ...core.review.study import ToolName
 from ...core.settings import settings
-from ..server import private, records
+from ..server import budget, private, records
 from ..server.access import user
 from ..server.policy import DEMO_UPLOAD_MB, policy
+from ..server.visitors import holdings
 from ..viewer import component
 from . import actions
 from .bench import Bench
@@ -58,13 +59,15 @@ def add_to(bench: Bench[Any], sources: Sequence[Source]) -> None:
 
 def uploader(name: str, label: str, note: str, take: Callable[[Sequence[Source]], None], large: bool = True) -> None:
     """`take` is called as the files arrive, on another thread, wherever the user has gone meanwhile."""
-    demo = policy().demo
+    demo, held = policy().demo, holdings()
 
     def received(body: bytes) -> None:
-        sources = [source for file, content in _files(body) for source in from_upload(file, content)]
+        sources = one_for_each_slide(
+            [source for file, content in _files(body) for source in from_upload(file, content)]
+        )
         if demo and len(sources) > _DEMO_FILES:
             raise EchoslideError(f"The demo takes up to {_DEMO_FILES} images at a time.")
-        take(sources)
+        take(budget.within(held, sources))
 
     most_bytes = DEMO_UPLOAD_MB * 2**20 if demo else limits.UPLOAD_BYTES
     address = private.receiving(f"upload {name}", received, most_bytes)

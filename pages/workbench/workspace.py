@@ -59,7 +59,7 @@ class Workspace:
             bench.opened.keep_draft()
             if error := bench.opened.draft_error:
                 raise EchoslideError(f"The open case stays, since its draft could not be stored. {error}")
-            if bench.doubts:
+            if bench.doubts and bench.case.pictures:
                 raise EchoslideError(
                     f"{bench.doubts[0].source.name} is waiting to join the open case. Answer that first."
                 )

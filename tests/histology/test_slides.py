@@ -15,7 +15,8 @@ from echoslide.core.histology.opinion import TissueOpinion
 from echoslide.core.histology.slides import spots, workers
 from echoslide.core.histology.slides.job import Job
 from echoslide.core.imaging import geometry
-from echoslide.core.imaging.io.slides import Slide, slides_in
+from echoslide.core.imaging.io.slides import Slide
+from echoslide.core.imaging.io.sources import slides_in
 from echoslide.core.records import surveys
 from echoslide.core.records.store import Store
 from echoslide.core.samples.slide import write_simulated

@@ -12,7 +12,8 @@ import numpy as np
 from echoslide.core.contour.fit import as_hints
 from echoslide.core.histology import edits as histology
 from echoslide.core.imaging import geometry
-from echoslide.core.imaging.scan import Panes, Scale
+from echoslide.core.imaging.scale import Region
+from echoslide.core.imaging.scan import Scale
 from echoslide.core.ovary import edits as ovary
 from echoslide.core.ovary.case import OVARIES, VIEWS, Picture
 from echoslide.core.records import backup, cases, drafts, engines, microscopes
@@ -101,9 +102,9 @@ def thyroid_case():
     case = examples.thyroid()
     still = case.pictures[1].still
     corner = still.pixels[:64, :64]
-    panes = Panes(32, Scale.square(0.1, "DICOM ultrasound region"), Scale.square(0.2, "DICOM ultrasound region"))
+    regions = tuple(Region((32 * n, 0, 32 * n + 32, 64), Scale.square(0.1 * (n + 1), "DICOM")) for n in (0, 1))
     frames = [corner, corner[::-1]]
-    clip = replace(still, pixels=corner, frame_count=2, frames=lambda first: iter(frames[first:]), panes=panes)
+    clip = replace(still, pixels=corner, frame_count=2, frames=lambda first: iter(frames[first:]), regions=regions)
     case = each_decided(case.added(clip, FIRST.name), common.ChooseFrame(2, 1), common.ChoosePane(2, "left"))
     return each_decided(
         case,

@@ -5,7 +5,8 @@ import pytest
 
 from echoslide.core.contour.fit import as_hints
 from echoslide.core.errors import EchoslideError
-from echoslide.core.imaging.scan import Panes, Scale
+from echoslide.core.imaging.scale import Region
+from echoslide.core.imaging.scan import Scale
 from echoslide.core.ovary.edits import AnswerHistory, SetDiameter, SetView
 from echoslide.core.review.edits import (
     ChooseFrame,
@@ -116,13 +117,14 @@ def test_a_thyroid_scale_and_outline_hold_through_a_change_of_pane_and_frame():
 
 def test_a_scale_stays_in_its_pane_where_the_scanner_says_that_the_panes_differ():
     scan, _ = split_neck()
-    panes = Panes(scan.width // 2, Scale.square(0.1, "the scanner"), Scale.square(0.2, "the scanner"))
-    case = ThyroidCase().added(replace(scan, panes=panes)).decided(ChoosePane(1, "left"))
+    half = scan.width // 2
+    left, right = (Region((n * half, 0, (n + 1) * half, scan.height), Scale.square(0.1 * (n + 1), "")) for n in (0, 1))
+    case = ThyroidCase().added(replace(scan, regions=(left, right))).decided(ChoosePane(1, "left"))
     case = case.decided(case.pictures[1].set_scale(RULED), ChoosePane(1, "right"))
-    assert case.pictures[1].scan.scale == panes.right
+    assert case.pictures[1].scan.scale == right.scale
     case = case.decided(ChoosePane(1, "left"))
     assert case.pictures[1].scan.scale == RULED
-    assert case.decided(case.pictures[1].set_scale(None)).pictures[1].scan.scale == panes.left
+    assert case.decided(case.pictures[1].set_scale(None)).pictures[1].scan.scale == left.scale
 
 
 def with_plane(case, scan, pane, seeds, plane):

@@ -1,27 +1,25 @@
 """DICOM stills and cines."""
 
+import functools
 import io
-import warnings
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pydicom
-from pydicom.filereader import read_partial
+from pydicom import uid
+from pydicom.encaps import generate_fragments, parse_basic_offsets, parse_fragments
 from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, iter_pixels
+from pydicom.pixels.utils import get_expected_length
 
 from ...errors import EchoslideError
-from ..scan import Box, Panes, Scale, Scan
-from . import dicom_jpeg, limits
+from ..scan import Scan
+from . import damage, dicom_headers, dicom_jpeg, dicom_scales, limits
 from .pictures import as_rgb, to_bytes
 
-# Scanners bend the standard in harmless ways, and these warnings would quote patients' details into logs.
-warnings.filterwarnings("ignore", module="pydicom")
-
-_TWO_DIMENSIONAL, _TISSUE, _CENTIMETRES = 1, 1, 3
-_GREY_AND_COLOUR_BARS = (13, 14)
-_CORNERS = ("MinX0", "MinY0", "MaxX1", "MaxY1")
+_TISSUE = 1
 _SETTINGS = {"ManufacturerModelName": "scanner", "TransducerData": "probe"}
 # What a report needs to join the study.
 IDENTIFIERS = (
@@ -37,71 +35,82 @@ IDENTIFIERS = (
 _REFERENCES = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPClassUID", "NumberOfFrames")
 # Left to choose, pydicom would try GDCM first wherever that happens to be installed.
 _PLUGINS = {
-    **dict.fromkeys(pydicom.uid.JPEGTransferSyntaxes, dicom_jpeg.PLUGIN),
-    **dict.fromkeys(pydicom.uid.JPEGLSTransferSyntaxes, "pyjpegls"),
-    **dict.fromkeys(pydicom.uid.JPEG2000TransferSyntaxes, "pylibjpeg"),
+    **dict.fromkeys(uid.UncompressedTransferSyntaxes, ""),
+    uid.RLELossless: "pydicom",
+    **dict.fromkeys(uid.JPEGTransferSyntaxes, dicom_jpeg.PLUGIN),
+    **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "pyjpegls"),
+    **dict.fromkeys(set(uid.JPEG2000TransferSyntaxes) - {uid.JPEG2000MC, uid.JPEG2000MCLossless}, "pylibjpeg"),
 }
 
 
-class _Region(NamedTuple):
-    columns: range
-    box: Box
-    scale: Scale
-
-
-def read_header(content: bytes) -> pydicom.Dataset:
-    return pydicom.dcmread(io.BytesIO(content), stop_before_pixels=True)
-
-
-def study_of(file: IO[bytes]) -> tuple[str, str] | None:
-    """The study's UID and the patient's id, read without the pixels. None for any other kind of file."""
-    try:
-        header = pydicom.dcmread(file, stop_before_pixels=True, specific_tags=["StudyInstanceUID", "PatientID"])
-        return (str(header.StudyInstanceUID), str(header.get("PatientID", ""))) if header.StudyInstanceUID else None
-    except Exception:  # reading it in full will report the cause
-        return None
-
-
-def is_other_object(head: bytes) -> bool:
-    """From a file's first bytes: is it an index, a report or some other known object that holds no image?"""
-    try:
-        kind = read_partial(io.BytesIO(head), stop_when=lambda *_: True).file_meta.MediaStorageSOPClassUID
-    except Exception:  # reading it in full will report the cause
-        return False
-    return not kind.is_private and "Image" not in kind.name
-
-
-def is_slide(header: pydicom.Dataset) -> bool:
-    return bool(header.get("SOPClassUID") == pydicom.uid.VLWholeSlideMicroscopyImageStorage)
-
-
 def read_dicom(name: str, content: bytes) -> Scan:
-    dataset = pydicom.dcmread(io.BytesIO(content))
+    dataset = dicom_headers.read_whole(content)
     if "Rows" not in dataset:
         raise EchoslideError("This DICOM file holds no image: it is a report or an index. Choose an image file.")
-    count = int(dataset.get("NumberOfFrames") or 1)
-    limits.check_size(dataset.Columns, dataset.Rows, count)
-    plugin = _PLUGINS.get(dataset.file_meta.TransferSyntaxUID, "")
-
-    def frames(first: int) -> Iterator[np.ndarray]:
-        for stored in iter_pixels(dataset, indices=range(first, count), decoding_plugin=plugin):
-            yield _displayed(stored, dataset)
-
+    syntax, found = dataset.file_meta.TransferSyntaxUID, dicom_scales.calibration(dataset)
+    if syntax in uid.MPEGTransferSyntaxes:
+        scan = _video(name, dataset)
+    elif syntax in _PLUGINS:
+        scan = _frame_by_frame(name, dataset)
+    else:
+        raise EchoslideError(
+            f"This DICOM file is compressed as '{syntax.name[:60]}', which Echoslide does not read. "
+            "Export it uncompressed, or as JPEG."
+        )
     header = {keyword: str(dataset.get(keyword) or "") for keyword in IDENTIFIERS + _REFERENCES}
     if side := dataset.get("ImageLaterality") or dataset.get("Laterality"):
         header["ImageLaterality"] = str(side)
-    regions = _regions(dataset)
-    return Scan(
-        name,
-        next(frames(0)),
-        _scale(dataset, [region.scale for region in regions]),
-        _settings(dataset),
-        header,
-        frame_count=count,
-        frames=frames if count > 1 else None,
-        panes=_panes(regions),
-        regions=tuple(region.box for region in regions),
-    )
+    if (scan.width, scan.height) != (dataset.Columns, dataset.Rows):
+        found = dicom_scales.Calibration(distrusted="Its video is not of the size that its header gives.")
+    aspect = dicom_scales.aspect(dataset, found) or scan.aspect
+    return replace(scan, settings=_settings(dataset), dicom=header, aspect=aspect, **vars(found))
+
+
+def _video(name: str, dataset: pydicom.Dataset) -> Scan:
+    from .video import read_video  # slow to import
+
+    parse_basic_offsets(packed := io.BytesIO(dataset.PixelData))
+    return read_video(name, b"".join(generate_fragments(packed)))
+
+
+def _frame_by_frame(name: str, dataset: pydicom.Dataset) -> Scan:
+    syntax, count = dataset.file_meta.TransferSyntaxUID, int(dataset.get("NumberOfFrames") or 1)
+    bytes_a_pixel = dataset.get("SamplesPerPixel", 1) * max(dataset.BitsAllocated // 8, 1)
+    limits.check_size(dataset.Columns, dataset.Rows, count, bytes_a_pixel)
+    if syntax.is_compressed and "PlanarConfiguration" in dataset:
+        dataset.PlanarConfiguration = 0  # each codec has an order of its own, whatever the header says
+
+    @functools.cache
+    def table(stored_as: np.dtype) -> np.ndarray:
+        """What is shown for each stored value. A negative one counts from the end, as an index does."""
+        return _displayed(np.arange(256**stored_as.itemsize).astype(stored_as), dataset)
+
+    def decoded(first: int) -> Iterator[np.ndarray]:
+        # pydicom finds a frame by counting from the first, so a whole clip is read in one pass.
+        indices = range(first, count) if first else None
+        for stored in iter_pixels(dataset, indices=indices, decoding_plugin=_PLUGINS[syntax]):
+            if stored.ndim == 3 and dataset.BitsStored == 8:
+                yield np.ascontiguousarray(stored, np.uint8)
+                continue
+            shown = table(stored.dtype)[stored] if stored.itemsize <= 2 else _displayed(stored, dataset)
+            yield shown if shown.ndim == 3 else as_rgb(shown)
+
+    if count == 1:
+        return Scan(name, next(decoded(0)))
+    if (held := _most_frames(dataset)) < count:
+        raise EchoslideError(
+            f"The file holds only {held} of the {count} frames that it states. Export or copy it again."
+        )
+    frames = damage.checked(decoded, count)
+    return Scan(name, next(frames(0)), frame_count=count, frames=frames)
+
+
+def _most_frames(dataset: pydicom.Dataset) -> int:
+    """That its pixel data could hold. A compressed frame takes one fragment or more."""
+    if not dataset.file_meta.TransferSyntaxUID.is_compressed:
+        return len(dataset.PixelData) * int(dataset.NumberOfFrames) // get_expected_length(dataset)
+    parse_basic_offsets(packed := io.BytesIO(dataset.PixelData))
+    return parse_fragments(packed)[0]
 
 
 def _settings(dataset: pydicom.Dataset) -> dict[str, str]:
@@ -117,18 +126,15 @@ def _first(value: Any) -> Any:
 
 
 def _displayed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
+    """8 bits for each value or, from a palette, three times 8."""
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        return _palette(dataset, stored.dtype).take(stored, axis=0)
-    if stored.ndim == 3:
-        return stored if dataset.BitsStored == 8 else to_bytes(stored / (2**dataset.BitsStored - 1))
+        colours = apply_color_lut(stored, dataset)[..., :3]
+        # Some scanners put 8-bit colours in 16-bit entries.
+        return colours.astype(np.uint8) if colours.max() < 256 else (colours >> 8).astype(np.uint8)
+    if dataset.get("SamplesPerPixel", 1) > 1:
+        return to_bytes(stored / (2**dataset.BitsStored - 1))
     shares = _windowed(stored, dataset)
-    return as_rgb(to_bytes(1 - shares if dataset.PhotometricInterpretation == "MONOCHROME1" else shares))
-
-
-def _palette(dataset: pydicom.Dataset, stored_as: np.dtype) -> np.ndarray:
-    """8-bit RGB for each stored value. Some scanners put 8-bit colours in 16-bit entries."""
-    colours = apply_color_lut(np.arange(2**dataset.BitsStored).astype(stored_as), dataset)[:, :3]
-    return colours.astype(np.uint8) if colours.max() < 256 else (colours >> 8).astype(np.uint8)
+    return to_bytes(1 - shares if dataset.PhotometricInterpretation == "MONOCHROME1" else shares)
 
 
 def _windowed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
@@ -136,49 +142,15 @@ def _windowed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
     if dataset.get("WindowCenter") is not None and dataset.get("WindowWidth"):
         dataset.VOILUTFunction = dataset.get("VOILUTFunction") or "LINEAR"  # pydicom refuses an empty one
         black, white = apply_voi_lut(np.array([-np.inf, np.inf]), dataset, prefer_lut=False)
-        shown = apply_voi_lut(apply_modality_lut(stored, dataset), dataset, prefer_lut=False)
+        with np.errstate(over="ignore"):  # a sigmoid, far from its centre
+            shown = apply_voi_lut(apply_modality_lut(stored, dataset), dataset, prefer_lut=False)
         return (shown - black) / (white - black)
     if dataset.get("VOILUTSequence"):
-        _entries, _first_mapped, bits = dataset.VOILUTSequence[0].LUTDescriptor
-        return apply_voi_lut(apply_modality_lut(stored, dataset).astype(int), dataset) / (2**bits - 1)
+        entries, first_mapped, bits = dataset.VOILUTSequence[0].LUTDescriptor
+        # pydicom's indices into an 8-bit table would wrap round beyond its end.
+        values = (
+            apply_modality_lut(stored, dataset).astype(int).clip(first_mapped, first_mapped + (entries or 2**16) - 1)
+        )
+        return apply_voi_lut(values, dataset) / (2**bits - 1)
     lowest = -(2 ** (dataset.BitsStored - 1)) if dataset.PixelRepresentation else 0
     return (stored.astype(np.float32) - lowest) / (2**dataset.BitsStored - 1)
-
-
-def _scale(dataset: pydicom.Dataset, scales: list[Scale]) -> Scale | None:
-    """One scale for the picture, or none: regions that disagree give a scale only to their own panes."""
-    if "SequenceOfUltrasoundRegions" not in dataset:
-        spacing = dataset.get("PixelSpacing")
-        if not isinstance(spacing, MultiValue) or min(spacing) <= 0 or list(spacing) == [1, 1]:
-            return None
-        between_rows, between_columns = spacing[:2]
-        return Scale((float(between_columns), float(between_rows)), "DICOM pixel spacing")
-    agree = scales and np.allclose([scale.mm_per_px for scale in scales], scales[0].mm_per_px, rtol=0.01)
-    return scales[0] if agree else None
-
-
-def _regions(dataset: pydicom.Dataset) -> list[_Region]:
-    """The columns and scale of each 2D region, from the left. If one overruns the image, none can be trusted."""
-    found = []
-    for region in dataset.get("SequenceOfUltrasoundRegions") or ():
-        if (
-            region.get("RegionSpatialFormat") != _TWO_DIMENSIONAL
-            or region.get("RegionDataType") in _GREY_AND_COLOUR_BARS
-            or {region.get(f"PhysicalUnits{axis}Direction") for axis in "XY"} != {_CENTIMETRES}
-        ):
-            continue
-        left, top, right, bottom = (region.get(f"RegionLocation{corner}") or 0 for corner in _CORNERS)
-        x, y = (10 * abs(region.get(f"PhysicalDelta{axis}") or 0) for axis in "XY")
-        if right > dataset.Columns or bottom > dataset.Rows or x == 0 or y == 0:
-            return []
-        box = (left, top, right + 1, bottom + 1 if bottom else dataset.Rows)
-        found.append(_Region(range(left, right), box, Scale((x, y), "DICOM ultrasound region")))
-    return sorted(found, key=lambda region: region.columns.start)
-
-
-def _panes(regions: list[_Region]) -> Panes | None:
-    """Two regions side by side. Others, such as a colour box, lie within one of them."""
-    for region in regions:
-        if region.columns.start >= regions[0].columns.stop:
-            return Panes(region.columns.start, regions[0].scale, region.scale)
-    return None

@@ -10,12 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import simplejpeg
+import tifffile
+from tifffile import PHOTOMETRIC
 
-from ..scan import Box
-
-_START = b"\xff\xd8"
-# Adobe's marker for "these are red, green and blue". A TIFF says so in a tag, which the decoder does not see.
-_IS_RGB = b"\xff\xee\x00\x0eAdobe\x00\x64\x00\x00\x00\x00\x00"
+from ..scale import Box
+from . import jpeg_markers
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,36 +22,46 @@ class JpegTiles:
     path: Path
     tile_px: tuple[int, int]  # width, height
     extents: np.ndarray  # (rows, columns, 2): each tile's offset and length in the file
-    head: bytes  # what all tiles share
+    tables: bytes  # what all tiles share
+    rgb: bool  # as the TIFF's tag says
 
     @classmethod
     def of(cls, path: Path, size: tuple[int, int]) -> "JpegTiles | None":
-        """The level of this size, if it is in colour and has every tile."""
-        import tifffile  # slow to import, and only slides need it
-
+        """The level of this size."""
         with tifffile.TiffFile(path) as file:
             pages = (page.aspage() for page in file.pages)
             page = next((page for page in pages if page.is_tiled and page.shape == (*size[::-1], 3)), None)
-            if page is None or page.compression != tifffile.COMPRESSION.JPEG:
-                return None
-            if page.dtype != np.uint8 or not all(page.databytecounts):
-                return None
-            extents = np.column_stack([page.dataoffsets, page.databytecounts]).reshape(*page.chunked[:2], 2)
-            colour_marker = _IS_RGB if page.photometric == tifffile.PHOTOMETRIC.RGB else b""
-            tables = (page.jpegtables or b"")[2:-2]  # less their own start and end markers
-            head = _START + colour_marker + tables
-            return cls(path, (page.tilewidth, page.tilelength), extents, head)
+            return cls.of_page(path, page) if page is not None else None
+
+    @classmethod
+    def of_page(cls, path: Path, page: tifffile.TiffPage) -> "JpegTiles | None":
+        """If it is in tiles of 8-bit colour JPEG."""
+        plain = page.is_tiled and page.shape == (page.imagelength, page.imagewidth, 3) and page.dtype == np.uint8
+        if not plain or page.compression != tifffile.COMPRESSION.JPEG:
+            return None
+        extents = np.column_stack([page.dataoffsets, page.databytecounts]).reshape(*page.chunked[:2], 2)
+        rgb = page.photometric == PHOTOMETRIC.RGB
+        return cls(path, (page.tilewidth, page.tilelength), extents, page.jpegtables or b"", rgb)
 
     def read(self, box: Box) -> np.ndarray:
-        """Raises ValueError at a damaged tile."""
+        """A tile that the scanner left out is glass. Raises ValueError at a damaged one."""
         (left, top, right, bottom), (width, height) = box, self.tile_px
         pixels = np.empty((bottom - top, right - left, 3), np.uint8)
         rows, columns = range(top - top % height, bottom, height), range(left - left % width, right, width)
         with self.path.open("rb") as file:
             for y, x in itertools.product(rows, columns):
                 offset, length = self.extents[y // height, x // width].tolist()
-                file.seek(offset)
-                tile = simplejpeg.decode_jpeg(self.head + file.read(length)[2:])
                 wanted = pixels[max(y - top, 0) : y + height - top, max(x - left, 0) : x + width - left]
+                if not (offset and length):
+                    wanted[:] = 255
+                    continue
+                file.seek(offset)
+                tile = self._decoded(file.read(length))
                 wanted[:] = tile[max(top - y, 0) : bottom - y, max(left - x, 0) : right - x]
         return pixels
+
+    def _decoded(self, jpeg: bytes) -> np.ndarray:
+        """The TIFF's tag decides the colour space, whatever the tile says, unless only YCbCr is possible."""
+        whole = jpeg_markers.stating(jpeg, self.rgb and not jpeg_markers.is_subsampled(jpeg), self.tables)
+        # Given the buffer, the decoder refuses a tile that claims to be larger.
+        return np.asarray(simplejpeg.decode_jpeg(whole, buffer=np.empty((*self.tile_px[::-1], 3), np.uint8)))

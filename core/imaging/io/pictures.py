@@ -1,7 +1,8 @@
-"""PNG, JPEG, BMP, WebP and HEIC."""
+"""The formats that Pillow reads, and steps that all readers share."""
 
 import io
 import warnings
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -12,10 +13,23 @@ from . import limits
 
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # `limits` has the say
 
-_FORMATS = ("PNG", "JPEG", "BMP", "WEBP")
+_FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "AVIF", "JPEG2000")
 _STRIP_PX = 65_000
 # Programs write 72 to 2400 dpi as a placeholder. Only a microscope's resolution is finer than this.
-LEAST_MEASURED_DPI = 10_000
+_LEAST_MEASURED_DPI = 10_000
+
+
+@dataclass(frozen=True)
+class Stated:
+    """What a file says of its pixels, by the names that a `Scan` has for it."""
+
+    scale: Scale | None = None
+    aspect: float = 1
+    distrusted: str = ""
+
+    def sideways(self) -> "Stated":
+        scale = self.scale and Scale(self.scale.mm_per_px[::-1], self.scale.source)
+        return Stated(scale, 1 / self.aspect, self.distrusted)
 
 
 def read_heic(name: str, content: bytes) -> Scan:
@@ -31,20 +45,40 @@ def read_picture(name: str, content: bytes, formats: tuple[str, ...] = _FORMATS)
     except Image.DecompressionBombError:
         raise limits.too_many_pixels() from None
     with image:
-        limits.check_size(*image.size)
-        across, down = image.info.get("dpi", (0, 0))
-        scale = measured_scale((25.4 / across, 25.4 / down), "the file's resolution tag") if across and down else None
-        if image.mode in ("RGB", "RGBA") and any(";16" in str(tile.args) for tile in image.tile[:1]):
+        deep = any(";16" in str(tile.args) for tile in image.tile[:1])
+        limits.check_size(*image.size, bytes_a_pixel=6 if deep else 4)
+        stated = _stated(image)
+        if deep and image.mode in ("RGB", "RGBA"):
             # Pillow keeps only the top byte of deep colour, and so a camera's 12 bits would be all but black.
-            deep = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
-            return Scan(name, eight_bit(np.asarray(deep)), scale)
+            values = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+            return Scan(name, eight_bit(np.asarray(values)), **vars(stated))
+        stored = image.size
         ImageOps.exif_transpose(image, in_place=True)
-        return Scan(name, _rgb(image), scale)
+        return Scan(name, _rgb(image), **vars(stated if image.size == stored else stated.sideways()))
 
 
-def measured_scale(mm_per_px: tuple[float, float], source: str) -> Scale | None:
-    """None where the pixel size is coarse enough to be a placeholder."""
-    return Scale(mm_per_px, source) if all(0 < side <= 25.4 / LEAST_MEASURED_DPI for side in mm_per_px) else None
+def _stated(image: Image.Image) -> Stated:
+    across, down = image.info.get("dpi", (0, 0))
+    if across > 0 and down > 0:
+        return stated_by_resolution((25.4 / across, 25.4 / down), "resolution tag")
+    across, down = image.info.get("aspect") or image.info.get("jfif_density") or (1, 1)  # with no unit
+    return Stated(aspect=_usual_aspect(down / across if across else 1))
+
+
+def stated_by_resolution(mm_per_px: tuple[float, float], tag: str) -> Stated:
+    """A pixel size that is coarse enough to be a placeholder gives only the pixels' shape."""
+    x, y = map(float, mm_per_px)
+    if Scale.is_possible((x, y)) and max(x, y) <= 25.4 / _LEAST_MEASURED_DPI:
+        return Stated(Scale((x, y), f"the file's {tag}"), x / y)
+    if min(x, y) <= 0:
+        return Stated()
+    why = f"Its {tag} gives {25.4 / x:.0f} dpi, as programs write for a screen or a printer."
+    return Stated(None, _usual_aspect(x / y), why)
+
+
+def _usual_aspect(aspect: float) -> float:
+    """Beyond what any video standard has, it is a careless tag."""
+    return aspect if 0.5 <= aspect <= 2 and abs(aspect - 1) > 0.01 else 1
 
 
 def _rgb(image: Image.Image) -> np.ndarray:
@@ -55,11 +89,13 @@ def _rgb(image: Image.Image) -> np.ndarray:
     return _copied(image)
 
 
-def _copied(image: Image.Image) -> np.ndarray:
+def _copied(image: Image.Image, background: str | None = None) -> np.ndarray:
     """A strip at a time, since Pillow's own way to an array makes two more copies of the whole picture."""
-    pixels, rows = np.empty((image.height, image.width, 3), np.uint8), max(_STRIP_PX // image.width, 1)
+    pixels, rows = np.empty((image.height, image.width, 3), np.uint8), _rows_a_strip(image.width)
     for top in range(0, image.height, rows):
         strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        if background:
+            strip = Image.alpha_composite(Image.new("RGBA", strip.size, background), strip)
         pixels[top : top + rows] = np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB"))
     return pixels
 
@@ -70,17 +106,31 @@ def flatten(image: Image.Image, background: str | None = None) -> np.ndarray:
     if layer.getchannel("A").getextrema()[0] == 255:
         return _copied(layer)
     if background is None:
-        sample = np.asarray(layer)[::4, ::4]
+        sample = np.asarray(layer.resize((64, 64), Image.Resampling.NEAREST))
         opaque = sample[sample[..., 3] > 127, :3]
         background = "white" if opaque.size and opaque.mean() > 127 else "black"
-    return _copied(Image.alpha_composite(Image.new("RGBA", layer.size, background), layer))
+    return _copied(layer, background)
 
 
-def eight_bit(values: np.ndarray) -> np.ndarray:
-    """These formats do not say how many of their bits are used: take the least usual depth that holds the values."""
-    top = np.nanmax(values)
-    white = next((white for white in (1, 255, 4095, 65535) if top <= white), top)
-    return to_bytes(values / np.float32(white))
+def eight_bit(values: np.ndarray, top: float | None = None) -> np.ndarray:
+    """These formats do not say how many of their bits are used: take the least usual depth that holds the values.
+
+    `top` is their greatest, where these are only a part of them.
+    """
+    top = np.nanmax(values) if top is None else top
+    return stretched(values, next((white for white in (1, 255, 4095, 65535) if top <= white), top))
+
+
+def stretched(values: np.ndarray, white: float) -> np.ndarray:
+    """To 8 bits, a few rows at a time, so that the whole is never held as floats."""
+    shown, rows = np.empty(values.shape, np.uint8), _rows_a_strip(values.shape[1])
+    for top in range(0, len(values), rows):
+        shown[top : top + rows] = to_bytes(values[top : top + rows] / np.float32(white))
+    return shown
+
+
+def _rows_a_strip(width: int) -> int:
+    return max(_STRIP_PX // width, 1)
 
 
 def to_bytes(shares: np.ndarray) -> np.ndarray:

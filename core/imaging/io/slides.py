@@ -1,21 +1,23 @@
 """Whole slides, read a part at a time. Their label and macro images are never read."""
 
+import contextlib
 import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
-import openslide
+import tifffile
 
 from ...errors import EchoslideError
 from ..scan import Box, Scale, Scan
-from . import limits, slide_files
-from .jpeg_tiles import JpegTiles
-from .pictures import LEAST_MEASURED_DPI, flatten
+from . import damage, kinds, limits, slide_files
+from .makers_slides import MakersSlide, maker
 from .slide_files import Stamp
+from .tiff_pyramid import TiffPyramid, levels_of
 
 OVERVIEW_PX = 2048
 _STRIP_PX = 16_000_000  # holds a whole block of the mitosis search
@@ -34,22 +36,23 @@ class Slide:
     box: Box  # on the whole slide
     scale: Scale | None
     simulated: bool = False
+    distrusted: str = ""  # these two are as a `Scan` has them
+    stained: bool = False
 
     @classmethod
     def open(cls, path: Path, name: str | None = None, simulated: bool = False) -> "Slide":
         try:
             own = slide_files.stamp(path := path.resolve())
             slide = _open(path)
-            stamps = (own, *map(slide_files.stamp, slide_files.other_parts(path, slide.properties)))
+            parts = slide_files.other_parts(path, slide.properties) if isinstance(slide, MakersSlide) else []
+            stamps = (own, *map(slide_files.stamp, parts))
         except OSError as error:
             raise EchoslideError(f"The slide cannot be opened: {error.strerror}.") from error
-        if np.prod(slide.level_dimensions[-1]) > limits.PIXELS:
+        if math.prod(slide.sizes[-1]) > limits.PIXELS:
             raise EchoslideError("This slide has no reduced levels. Save it as a pyramidal TIFF.")
-        x, y = (float(slide.properties.get(f"openslide.mpp-{axis}", 0)) / 1000 for axis in "xy")
-        coarsest = 25.4 / LEAST_MEASURED_DPI if slide.properties["openslide.vendor"] == "generic-tiff" else np.inf
-        scale = Scale((x, y), "the slide's metadata") if 0 < min(x, y) <= max(x, y) <= coarsest else None
-        _, _, width, height = _bounds(slide)
-        return cls(name or path.name, path, stamps, (0, 0, width, height), scale, simulated)
+        left, top, right, bottom = slide.bounds
+        box, stated = (0, 0, right - left, bottom - top), slide.stated
+        return cls(name or path.name, path, stamps, box, stated.scale, simulated, stated.distrusted)
 
     @property
     def width(self) -> int:
@@ -92,9 +95,9 @@ class Slide:
 
     def _read(self, box: Box, shrink: int) -> np.ndarray:
         part, slide = self.within(box), _handle(self.stamps)
-        left, top = np.add(_bounds(slide)[:2], part.box[:2]).tolist()
-        level = slide.get_best_level_for_downsample(shrink * 1.01)
-        coarse = slide.level_downsamples[level]
+        left, top = np.add(slide.bounds[:2], part.box[:2]).tolist()
+        level = max(number for number, each in enumerate(slide.downsamples) if each <= shrink * 1.01 or not number)
+        coarse = slide.downsamples[level]
         width, height = (max(round(side / shrink), 1) for side in (part.width, part.height))
         rows = max(int(_STRIP_PX / (width * (shrink / coarse) ** 2)), 1)
         strips = []
@@ -107,15 +110,18 @@ class Slide:
 
     def _region(self, left: int, top: int, level: int, width: int, height: int) -> np.ndarray:
         slide = _handle(self.stamps)
+        size = np.array(slide.sizes[level])
+        low = np.minimum(np.round(np.divide((left, top), slide.downsamples[level])).astype(int), size - 1)
+        box = (*low.tolist(), *np.minimum(low + (width, height), size).tolist())
         try:
-            if tiles := _jpeg_tiles(self.stamps, level):
-                size = np.array(slide.level_dimensions[level])
-                low = np.minimum(np.round(np.divide((left, top), slide.level_downsamples[level])).astype(int), size - 1)
-                return tiles.read((*low.tolist(), *np.minimum(low + (width, height), size).tolist()))
-            return flatten(slide.read_region((left, top), level, (width, height)), "white")
-        except (openslide.OpenSlideError, ValueError, OSError) as error:
-            close_all()  # a handle that has met an error refuses everything after it
-            raise _damaged(error) from error
+            with damage.explained("The slide"):
+                if isinstance(slide, TiffPyramid):
+                    return slide.read(level, box)
+                tiles = slide.direct(level)
+                return tiles.read(box) if tiles else slide.painted((left, top), level, (width, height))
+        except EchoslideError:
+            close_all()  # one of OpenSlide's handles that has met an error refuses everything after it
+            raise
 
     def reader(self, box: Box) -> Callable[[], np.ndarray]:
         """`read`, in a form that can be sent to another machine."""
@@ -126,13 +132,15 @@ class Slide:
 
     def as_scan(self, shrink: int = 1) -> Scan:
         if self.width * self.height > limits.PIXELS * shrink**2:
-            raise limits.too_many_pixels()
+            raise limits.whole_slide()
+        limits.allowance.get()(9 * self.width * self.height // shrink**2)
         scale = None
         if self.scale:
             x, y = self.scale.mm_per_px
             scale = Scale((shrink * x, shrink * y), self.scale.source)
         pixels = self.read((0, 0, self.width, self.height), shrink)
-        return Scan(self.name, pixels, scale, simulated=self.simulated, on_slide=(*self.box[:2], shrink))
+        facts: dict[str, Any] = {"simulated": self.simulated, "distrusted": self.distrusted, "stained": self.stained}
+        return Scan(self.name, pixels, scale, on_slide=(*self.box[:2], shrink), **facts)
 
 
 def overview_shrink(picture: Scan | Slide) -> int:
@@ -140,56 +148,38 @@ def overview_shrink(picture: Scan | Slide) -> int:
 
 
 def is_slide(path: Path) -> bool:
-    """A tiled TIFF of one level is left to the TIFF reader, which knows more of its bit depths."""
-    vendor = openslide.OpenSlide.detect_format(path)
-    if vendor != "generic-tiff":
-        return vendor is not None
-    try:
-        with openslide.OpenSlide(path) as slide:
-            return slide.level_count > 1
-    except openslide.OpenSlideError:
-        return False
+    """A maker's own format, or any TIFF with reduced levels. False for a file that cannot be read."""
+    with contextlib.suppress(Exception):  # reading it as a picture will report the cause
+        if maker(path):
+            return True
+        with tifffile.TiffFile(path) as file:
+            return not kinds.index_fault(path.name) and len(levels_of(file)) > 1
+    return False
 
 
-def slides_in(folder: Path) -> dict[str, Path]:
-    """By relative name. A link that leads out of the folder is left out."""
-    root = folder.resolve()
-    files = (file for file in sorted(root.rglob("*")) if file.is_file() and file.resolve().is_relative_to(root))
-    return {str(file.relative_to(root)): file for file in files if openslide.OpenSlide.detect_format(file)}
+def parts_beside(index: Path) -> list[Path]:
+    """The other files of a slide. None if it does not open."""
+    with contextlib.suppress(EchoslideError):
+        return [index.with_name(stamp.path.name) for stamp in Slide.open(index).stamps[1:]]
+    return []
 
 
 def close_all() -> None:
     _handle.cache_clear()
-    _jpeg_tiles.cache_clear()
 
 
 @functools.lru_cache(8)
-def _handle(stamps: tuple[Stamp, ...]) -> openslide.OpenSlide:
+def _handle(stamps: tuple[Stamp, ...]) -> MakersSlide | TiffPyramid:
     return _open(stamps[0].path)
 
 
-def _open(path: Path) -> openslide.OpenSlide:
-    try:
-        return openslide.OpenSlide(path)
-    except openslide.OpenSlideUnsupportedFormatError as error:
-        raise EchoslideError("This is missing, cut short, or not a slide that OpenSlide reads.") from error
-    except openslide.OpenSlideError as error:
-        raise _damaged(error) from error
-
-
-def _bounds(slide: openslide.OpenSlide) -> list[int]:
-    """The left, top, width and height of what was scanned, in level-0 pixels of the canvas."""
-    canvas = zip(("x", "y", "width", "height"), (0, 0, *slide.dimensions), strict=True)
-    return [int(slide.properties.get(f"openslide.bounds-{name}", whole)) for name, whole in canvas]
-
-
-@functools.lru_cache(32)
-def _jpeg_tiles(stamps: tuple[Stamp, ...], level: int) -> JpegTiles | None:
-    """Other makers' tiles may overlap, or lie in an order of their own."""
-    slide = _handle(stamps)
-    plain = slide.properties["openslide.vendor"] in ("aperio", "generic-tiff")
-    return JpegTiles.of(stamps[0].path, slide.level_dimensions[level]) if plain else None
-
-
-def _damaged(error: Exception) -> EchoslideError:
-    return EchoslideError(f"The slide is damaged or cut short ({str(error)[:100]}). Copy it again.")
+def _open(path: Path) -> MakersSlide | TiffPyramid:
+    if vendor := maker(path):
+        return MakersSlide(path, vendor)
+    if not is_slide(path):
+        raise EchoslideError(
+            kinds.index_fault(path.name)
+            or "This is not a whole slide with reduced levels, or is cut short. One field goes to Histopathology."
+        )
+    with damage.explained("The slide"):
+        return TiffPyramid(path)

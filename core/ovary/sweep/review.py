@@ -64,9 +64,9 @@ class Sweep:
     def ovaries(self) -> dict[int, np.ndarray]:
         return self.proposal.ovary.by_frame()
 
-    @property
+    @cached_property
     def scale(self) -> Scale | None:
-        return self.picture.scan.scale
+        return self.picture.scan.under(np.concatenate(list(self.ovaries.values()))).scale
 
     @cached_property
     def _every(self) -> list[SweptFollicle]:

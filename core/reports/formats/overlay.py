@@ -18,7 +18,7 @@ def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
     """At the scan's own size or, for print, at `longest_px` and in true proportions."""
     pixels, size = view.visible(), np.array([view.scan.width, view.scan.height])
     if longest_px:
-        extent = view.scan.scale.in_mm(size) if view.scan.scale else size
+        extent = view.scan.scale.in_mm(size) if view.scan.scale else size * (view.scan.aspect, 1)
         print_size = np.maximum(np.round(extent * longest_px / extent.max()), 1).astype(int).tolist()
         pixels = shrunk(pixels, max(size.max() / longest_px, 1))
         pixels = cv2.resize(pixels, print_size, interpolation=cv2.INTER_CUBIC)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...contour import calipers
 from ...imaging.geometry.shapes import Shape, colour_of
+from ...imaging.scan import Scale
 from ...ovary.case import OVARIES, Case
 from ...ovary.edits import FURTHER, SECOND_PLANE
 from ...ovary.follicles import Follicle
@@ -69,17 +70,16 @@ def used_calipers(case: Case, picture: CasePicture) -> list[int]:
     return [] if case.sections[picture.number].calipers is None else [0, 1] if third is None else [third]
 
 
-def caliper_shapes(ends: np.ndarray, picture: CasePicture, which: list[int]) -> list[Shape]:
-    scale = picture.scan.scale
+def caliper_shapes(ends: np.ndarray, scale: Scale | None, which: list[int]) -> list[Shape]:
     lengths = calipers.lengths(ends, scale)
     return [Shape(ends[index], "caliper", f"{lengths[index]:.1f} {'mm' if scale else 'px'}") for index in which]
 
 
-def size_text(follicle: Follicle, picture: CasePicture) -> str:
+def size_text(follicle: Follicle, scale: Scale | None) -> str:
     """Without its unit, which is mm where there is a scale."""
     if not follicle.measured:
         return "not sized"
-    size = follicle.diameter_mm(picture.scan.scale)
+    size = follicle.diameter_mm(scale)
     return f"{follicle.diameter_px:.0f}" if size is None else printed(size, *ANTRAL_MM, DOMINANT_OVER_MM)
 
 
@@ -153,7 +153,7 @@ def _view(title: str, case: Case, picture: CasePicture) -> View:
         and case.ovaries[ovary].third_caliper is not None
         and case.plane_of(picture) != FURTHER
     ):
-        drawn += caliper_shapes(ends, picture, used_calipers(case, picture))
+        drawn += caliper_shapes(ends, case.scan_of(picture).scale, used_calipers(case, picture))
     return View.of(title, case, picture, drawn)
 
 
@@ -170,7 +170,9 @@ def _picture_rows(case: Case, picture: CasePicture) -> dict[str, str]:
     if side := case.side_in_header(picture):
         rows["side in its DICOM header"] = side
     if sized and section.scan.scale and not section.mass:
-        rows["follicles, mm (no.)"] = ", ".join(f"{size_text(own, picture)} ({number})" for number, own in sized)
+        rows["follicles, mm (no.)"] = ", ".join(
+            f"{size_text(own, section.scan.scale)} ({number})" for number, own in sized
+        )
     return rows | {"scale": scale_text(section.scan.scale, "mm"), "PCONet score": pconet_text(proposal.pconet.score)}
 
 

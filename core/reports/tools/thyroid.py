@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ...imaging.geometry.shapes import PENS, Shape
+from ...imaging.scan import Scale
 from ...review.pictures import CasePicture
 from ...thyroid.case import ThyroidCase
 from ...thyroid.gland import SIDES, Gland, Isthmus
@@ -24,18 +25,22 @@ _LIMITS = (
 
 def shapes(case: ThyroidCase, picture: CasePicture) -> list[Shape]:
     """The outlines, the lobe's first, and then the calipers."""
-    outlines, lines, unit = [], [], "mm" if picture.scan.scale else "px"
+    outlines, lines = [], []
     for each in case.outlined_in(picture):
         if each.outline and each.nodule is None:
             outlines.append(Shape(each.outline.points, "outline"))
         elif each.outline and each.nodule:
             outlines.append(Shape(each.outline.points, "nodule", f"Nodule {case.gland.nodules[each.nodule].number}"))
         for name, ends in each.calipers.items():
-            text = f"{name[0].upper()} {each.lengths[name]:.1f} {unit}"
+            text = f"{name[0].upper()} {each.lengths[name]:.1f} {_unit(each.scan.scale)}"
             lines.append(_caliper(ends, text, of_nodule=each.nodule is not None))
     if (isthmus := case.gland.isthmus) and isthmus.picture.number == picture.number:
-        lines.append(_caliper(isthmus.ends, f"Isthmus {isthmus.length:.1f} {unit}"))
+        lines.append(_caliper(isthmus.ends, f"Isthmus {isthmus.length:.1f} {_unit(isthmus.scale)}"))
     return outlines + lines
+
+
+def _unit(scale: Scale | None) -> str:
+    return "mm" if scale else "px"
 
 
 def _caliper(ends: np.ndarray, label: str, of_nodule: bool = False) -> Shape:
@@ -125,7 +130,7 @@ def _rows(case: ThyroidCase) -> dict[str, str]:
             rows["Outline" if len(case.pictures) == 1 else f"Outline in picture {number}"] = outline_text(lobe)
     by_scale: dict[str, list[str]] = {}
     for number, picture in case.pictures.items():
-        by_scale.setdefault(scale_text(picture.scan.scale, "mm"), []).append(str(number))
+        by_scale.setdefault(scale_text(case.scan_of(picture).scale, "mm"), []).append(str(number))
     for text, numbers in by_scale.items():
         rows["Scale" if len(by_scale) == 1 else f"Scale of picture {', '.join(numbers)}"] = text
     return rows
@@ -140,12 +145,12 @@ def _solid_text(solid: Solid) -> str:
 
 
 def _lengths_text(section: Outlined) -> str:
-    unit = "mm" if section.picture.scan.scale else "px"
+    unit = _unit(section.scan.scale)
     return f"{', '.join(f'{name} {length:.1f}' for name, length in section.lengths.items())} {unit}"
 
 
 def _isthmus_text(isthmus: Isthmus) -> str:
-    return f"{isthmus.length:.1f} {'px' if isthmus.mm is None else 'mm'} thick"
+    return f"{isthmus.length:.1f} {_unit(isthmus.scale)} thick"
 
 
 def outline_text(lobe: Outlined) -> str:

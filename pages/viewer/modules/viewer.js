@@ -80,7 +80,7 @@ class Viewer {
     Object.assign(this, { data, tell });
     this.lastId = Math.max(this.lastId, data.seen);
     this.unseen = this.unseen.filter((event) => event.id > data.seen);
-    const tall = data.mmPerPx ? data.mmPerPx[1] / data.mmPerPx[0] : 1;
+    const { tall } = data;
     if (data.width !== before?.width || data.height !== before?.height || data.name !== before?.name) {
       this.camera.show(data.width, data.height, tall);
     }

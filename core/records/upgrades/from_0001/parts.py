@@ -37,7 +37,8 @@ class Parts:
             own_scale = None
         facts = {name: scan[name] for name in ("name", "settings", "dicom", "simulated", "on_slide")}
         kept = {str(frame): scan["pixels"]}
-        stills: Document = {"frame_count": frame + 1, "panes": None, "regions": [], "stills": kept}
+        stills: Document = {"frame_count": frame + 1, "stills": kept}
+        facts |= {"regions": [], "aspect": 1, "distrusted": "", "stained": False}
         self.pictures.append({"number": number, "scale": own_scale, **facts, **stills})
         self.edit("AddPicture", picture=number, frame=frame)
         if scan["scale"] != own_scale:

@@ -173,17 +173,13 @@ def verify(
     """Is this scan from this person?"""
     inputs, (registry, user) = _cases(file, clicks, cases, person), _registry()
 
-    def search(rows: list[CaseRow], probes: list["Template"]) -> "Search":
-        if len({row.person for row in rows}) > 1:
-            raise EchoslideError(f"The rows of the examination '{rows[0].examination}' name different people.")
-        return registry.verify(registry.patient_called(rows[0].person), probes, user)[0]
+    def search(person: str, probes: list["Template"]) -> "Search":
+        return registry.verify(registry.patient_called(person), probes, user)[0]
 
     _search_each(inputs, search, as_json)
 
 
-def _search_each(
-    inputs: list[CaseRow], search: Callable[[list[CaseRow], list["Template"]], "Search"], as_json: bool
-) -> None:
+def _search_each(inputs: list[CaseRow], search: Callable[[str, list["Template"]], "Search"], as_json: bool) -> None:
     """The rows of one examination are searched together, and each gets that answer."""
     from ..thyroid.odds import strengths
 
@@ -199,7 +195,9 @@ def _search_each(
         if case.examination and case.examination in answers:
             return answers[case.examination]
         rows = [row for row in inputs if row.examination == case.examination] if case.examination else [case]
-        found = search(rows, [template(row, case) for row in rows])
+        if len({row.person for row in rows}) > 1:
+            raise EchoslideError(f"The rows of the examination '{case.examination}' name different people.")
+        found = search(case.person, [template(row, case) for row in rows])
         listed = zip(found.candidates, strengths(found), strict=True)
         candidates = [{"person": each.person, "score": each.score, "strength": text} for each, text in listed]
         answers[case.examination] = vars(found) | {"candidates": candidates, "person": found.person}

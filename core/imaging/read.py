@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def read_file(path: Path | str) -> Scan:
     if slide := slide_at(path := Path(path)):
         return slide.as_scan()
-    with _opened(path) as file:
+    with damage.explained(), _opened(path) as file:
         limits.check_bytes(path.stat().st_size)
         content = file.read()
     return _decode(path.name, content)

@@ -12,6 +12,7 @@ Box = tuple[int, int, int, int]  # left, top, right, bottom, as the bounds of a 
 
 _POSSIBLE_MM = (1e-6, 100)
 _SAME = 0.01
+_MICROSCOPIC_MM = 0.005
 _STRAY_SHARE = 0.15  # of an outline, which may cross a little into the next pane
 
 
@@ -24,9 +25,13 @@ class Scale:
         if not all(math.isfinite(side) and side > 0 for side in self.mm_per_px):
             raise EchoslideError("A scale must be a number above zero.")
         if not self.is_possible(self.mm_per_px):
-            raise EchoslideError(
-                f"No scanner or microscope gives {self.mm_per_px[0]:.3g} mm per pixel. Check the scale."
-            )
+            raise EchoslideError(f"No scanner or microscope gives {self.pixel_text} per pixel. Check the scale's unit.")
+
+    @property
+    def pixel_text(self) -> str:
+        """A pixel's width, in the unit that suits it."""
+        mm = self.mm_per_px[0]
+        return f"{1000 * mm:.4g} µm" if mm < _MICROSCOPIC_MM else f"{mm:.4g} mm"
 
     @staticmethod
     def is_possible(mm_per_px: tuple[float, float]) -> bool:

@@ -11,7 +11,6 @@ from ..imaging.scan import Box, Scale, Side
 from .patient import Patient
 
 LONGEST_NOTE = 5000
-_MICROSCOPIC_MM = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,9 +130,7 @@ class SetScale(PictureEdit):
     def words(self) -> str:
         if self.scale is None:
             return "cleared the scale that was set"
-        mm, _ = self.scale.mm_per_px
-        size = f"{1000 * mm:.4g} µm" if mm < _MICROSCOPIC_MM else f"{mm:.4g} mm"
-        return f"set the scale to {size} per pixel, from {self.scale.source}"
+        return f"set the scale to {self.scale.pixel_text} per pixel, from {self.scale.source}"
 
 
 @dataclass(frozen=True)

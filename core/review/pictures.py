@@ -55,7 +55,7 @@ class CasePicture:
 
     def latest_in_pane(self, kind: type[_Edit], seeds: Sequence[Seed]) -> _Edit | None:
         """Leaving out those made in the other pane of a split screen than the one that is shown, or holds `seeds`."""
-        own = self.pane or (self._side_of(_middle(seeds)) if seeds else None)
+        own = self.pane or (self.side_of(_middle(seeds)) if seeds else None)
         found, made_in = None, None
         for edit in self.edits:
             if isinstance(edit, ChoosePane):
@@ -104,7 +104,7 @@ class CasePicture:
 
     def shows(self, point: Point | np.ndarray) -> bool:
         """Whether a place lies in the chosen pane."""
-        return self.pane in (None, self._side_of(point))
+        return self.pane in (None, self.side_of(point))
 
     def shows_same_as(self, other: "CasePicture") -> bool:
         """Whether both are of one frame, as when a file was added twice, and are not its two panes."""
@@ -116,7 +116,7 @@ class CasePicture:
         mine, theirs = ({still.digest for still in each.original.stills.values()} for each in (self, other))
         return bool(mine & theirs)
 
-    def _side_of(self, point: Point | np.ndarray) -> Side:
+    def side_of(self, point: Point | np.ndarray) -> Side:
         return "left" if point[0] < self.original.scan.divide else "right"
 
     @property
@@ -140,7 +140,7 @@ class CasePicture:
         if edit.pane == self.pane:
             return True
         if self.pane is None:
-            return not seeds or self._side_of(_middle(seeds)) == edit.pane
+            return not seeds or self.side_of(_middle(seeds)) == edit.pane
         if edit.pane is not None:
             return False
         if not edit.seeds:

@@ -10,7 +10,7 @@ from ..contour.fit import EdgeMap, Seed
 from ..errors import EchoslideError
 from ..imaging.geometry.shapes import Finding
 from ..imaging.scan import Scan, Side
-from ..review.edits import ChooseFrame, ChoosePane, Edit, PictureEdit, Redact, SetScale
+from ..review.edits import ChoosePane, Edit, PictureEdit, Redact, SetScale
 from ..review.measurements import Measurement, known, of_scale
 from ..review.pictures import CasePicture, Original
 from ..review.proposals import FEWEST_SEEDS
@@ -22,6 +22,7 @@ from .outline import propose_outline
 from .scans import Outlined
 from .sweep import Opened
 from .template import Capture, Plane
+from .unseen import Unseen, unseen
 
 
 class ThyroidCase(Study):
@@ -113,19 +114,10 @@ class ThyroidCase(Study):
         return Gland(gland.lobes(list(self.lobes.values())), isthmus, gland.nodules(sections, self.lobes, sites))
 
     @cached_property
-    def out_of_view(self) -> list[CasePicture]:
-        """Frames and panes that are not shown, though a nodule or the isthmus was measured there."""
-        found = {}
-        for number, picture in self.pictures.items():
-            shown = scans.nodule_seeds(picture).items()
-            for frame, pane in dict.fromkeys((edit.frame, edit.pane) for edit in picture.each(OutlineNodule)):
-                view = picture.after(ChooseFrame(number, frame), ChoosePane(number, pane))
-                if any(frame != picture.frame or each not in shown for each in scans.nodule_seeds(view).items()):
-                    found[number, frame, pane] = view
-        if (edit := self.last_isthmus) and not self.gland.isthmus:
-            moves = ChooseFrame(edit.picture, edit.frame), ChoosePane(edit.picture, edit.pane)
-            found[edit.picture, edit.frame, edit.pane] = self.pictures[edit.picture].after(*moves)
-        return list(found.values())
+    def out_of_view(self) -> list[Unseen]:
+        """Work on frames and panes that are not shown."""
+        isthmus = None if self.gland.isthmus else self.last_isthmus
+        return unseen(list(self.pictures.values()), self.proposals, isthmus)
 
     def captures(self) -> tuple[list[Capture], list[str]]:
         """Every outlined lobe that is fit to compare, and why each of the others is not."""
@@ -140,8 +132,8 @@ class ThyroidCase(Study):
         return found, faults
 
     def unfinished(self) -> str | None:
-        for view in self.out_of_view:
-            return f"Picture {view.number} has measurements that are not in view. Keep them, or leave them out."
+        for each in self.out_of_view:
+            return f"Picture {each.view.number} has measurements that are not in view. Keep them, or leave them out."
         for number, picture in self.pictures.items():
             begun = [each for each in self.outlined_in(picture) if each.seeds]
             if any(each.outline is None for each in begun):
@@ -161,6 +153,7 @@ class ThyroidCase(Study):
                     values[f"thickness_{size.unit}"] = size.thickness
                 else:
                     values["nodule"] = self.gland.nodules[each.nodule].number
+                values |= self._volumes_of(each)
                 found.append(
                     Finding("lobe" if each.nodule is None else "nodule", each.outline.points, values, "person")
                 )
@@ -168,6 +161,11 @@ class ThyroidCase(Study):
             values = {f"thickness_{'mm' if isthmus.scale else 'px'}": isthmus.length}
             found.append(Finding("isthmus", isthmus.strip, values, "person"))
         return found
+
+    def _volumes_of(self, section: Outlined) -> dict[str, float]:
+        solid = next((own for own in self.gland.solids.values() if section in own.sections), None)
+        gland_ml = self.gland.ml if solid and section.nodule is None else None
+        return {name: ml for name, ml in (("volume_ml", solid and solid.ml), ("gland_ml", gland_ml)) if ml}
 
     def measurements(self) -> list[Measurement]:
         found = []

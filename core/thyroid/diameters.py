@@ -12,25 +12,31 @@ from .template import Plane
 
 Calipers = dict[Diameter, np.ndarray]
 
-_GRID_PX = 256
-_THIN = 0.4  # of the lobe's greatest thickness
-_TAIL = 0.15  # of its width: a thin end that is longer than this is the isthmus, and a shorter one only a corner
+_GRID_PX = 384
+_THIN = 0.5  # of the lobe's depth
+_TAIL = 0.3  # of that depth: a thin end that is longer than this is the isthmus, and a shorter one only a corner
+_ASLANT = np.tan(np.radians(30))
 
 
 def of_lobe(outline: np.ndarray, plane: Plane | None, scale: Scale | None) -> Calipers:
     """A transverse lobe is measured level and plumb, without the isthmus. Of unknown plane, the whole outline is."""
     if plane == "longitudinal":
         return {"length": calipers.across(outline, scale)[0]}
-    return spanning(_without_isthmus(outline) if plane else outline)
+    return _chords(outline, without_isthmus=True) if plane else spanning(outline)
 
 
 def of_nodule(outline: np.ndarray, plane: Plane | None, scale: Scale | None) -> Calipers:
-    """Its longest chord and, across the neck, the extent at right angles to that."""
+    """Its longest chord and, across the neck, the extent at right angles to that.
+
+    If that chord is far from level and from plumb, neither would be a depth, so the nodule is measured as a lobe is.
+    """
     longest, crossing = calipers.across(outline, scale)
     if plane == "longitudinal":
         return {"length": longest}
     run, rise = np.abs(np.diff(scale.in_mm(longest) if scale else longest, axis=0)[0])
-    return {"width": longest, "depth": crossing} if run >= rise else {"width": crossing, "depth": longest}
+    if min(run, rise) > _ASLANT * max(run, rise):
+        return _chords(outline, without_isthmus=False)
+    return {"width": longest, "depth": crossing} if run > rise else {"width": crossing, "depth": longest}
 
 
 def spanning(outline: np.ndarray) -> Calipers:
@@ -40,17 +46,39 @@ def spanning(outline: np.ndarray) -> Calipers:
     return {"width": np.array([[left[0], y], [right[0], y]]), "depth": np.array([[x, top[1]], [x, bottom[1]]])}
 
 
-def _without_isthmus(outline: np.ndarray) -> np.ndarray:
-    """The outline's points, less a long thin tail on either side."""
+def _chords(outline: np.ndarray, without_isthmus: bool) -> Calipers:
+    """The longest plumb chord, and the longest level one that crosses it."""
     crop = Crop.square_round(outline, 0.05, _GRID_PX)
-    inside = geometry.fill(crop.to_crop(outline), (_GRID_PX, _GRID_PX)).astype(np.uint8)
-    thickness = cv2.distanceTransform(inside, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    radius = _THIN * thickness.max()
-    thick = np.flatnonzero((thickness > radius).any(axis=0))
-    start, end = crop.to_image(np.array([[thick[0] - radius, 0], [thick[-1] + radius, 0]]))[:, 0]
-    dense = geometry.resample(outline, 4 * len(outline))
-    left, right = dense[:, 0].min(), dense[:, 0].max()
-    # The isthmus is on one side, so the longer tail is it.
-    if max(start - left, right - end) < _TAIL * (right - left):
-        return outline
-    return dense[dense[:, 0] >= start] if start - left > right - end else dense[dense[:, 0] <= end]
+    inside = geometry.fill(crop.to_crop(outline), (_GRID_PX, _GRID_PX))
+    columns, tops, bottoms = _runs(inside.T)
+    # Through its body, and not through a sliver of the other lobe that is taller.
+    _, radius, _, (middle, _) = cv2.minMaxLoc(cv2.distanceTransform(inside.astype(np.uint8), cv2.DIST_L2, 5))
+    deepest = np.where(np.abs(columns - middle) <= radius, bottoms - tops, 0).argmax()
+    column, top, bottom = columns[deepest], tops[deepest], bottoms[deepest]
+    if without_isthmus:
+        inside &= _of_the_lobe(inside.sum(axis=0), column, bottom - top)
+    rows, lefts, rights = _runs(inside)
+    widest = np.where((lefts <= column) & (column < rights), rights - lefts, 0).argmax()
+    row, left, right = rows[widest], lefts[widest], rights[widest]
+    return {
+        "width": crop.to_image(np.array([[left - 0.5, row], [right - 0.5, row]])),
+        "depth": crop.to_image(np.array([[column, top - 0.5], [column, bottom - 0.5]])),
+    }
+
+
+def _runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The row, the start and the stop of each unbroken stretch of a mask's rows."""
+    steps = np.diff(mask.astype(np.int8), axis=1, prepend=0, append=0)
+    rows, starts = np.nonzero(steps > 0)
+    return rows, starts, np.nonzero(steps < 0)[1]
+
+
+def _of_the_lobe(thickness: np.ndarray, deepest: int, depth: int) -> np.ndarray:
+    """A mask of the columns. The isthmus begins where the gland thins, on the side that goes on longer."""
+    columns, held = np.arange(len(thickness)), np.flatnonzero(thickness)
+    thin = columns[thickness < _THIN * depth]
+    left, right = thin[thin < deepest].max(), thin[thin > deepest].min()
+    left_tail, right_tail = left - held[0], held[-1] - right
+    if max(left_tail, right_tail) < _TAIL * depth:
+        return np.ones(len(columns), bool)
+    return np.asarray(columns > left if left_tail > right_tail else columns < right)

@@ -12,7 +12,7 @@ from ..imaging.scan import Scale, Side
 from ..review.pictures import CasePicture
 from .edits import Site
 from .scans import Outlined
-from .volumes import LOBE_FACTOR, NODULE_FACTOR, Solid, shown_twice, solid
+from .volumes import LOBE_FACTOR, NODULE_FACTOR, Solid, of_several_days, shown_twice, solid
 
 SIDES: tuple[Side, ...] = ("right", "left")
 SITE_TITLES: dict[Site, str] = {"right": "right lobe", "left": "left lobe", "isthmus": "isthmus"}
@@ -65,7 +65,8 @@ class Gland:
     def ml(self) -> float | None:
         """Both lobes, without the isthmus."""
         volumes = [lobe.ml for lobe in self.lobes.values() if lobe.ml is not None]
-        return sum(volumes) if len(volumes) == len(SIDES) else None
+        pictures = [each.picture for lobe in self.lobes.values() for each in lobe.sections]
+        return sum(volumes) if len(volumes) == len(SIDES) and not of_several_days(pictures) else None
 
     @property
     def solids(self) -> dict[str, Solid]:

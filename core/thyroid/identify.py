@@ -16,6 +16,7 @@ Outcome = Literal["match", "no_match", "cannot_assess"]
 
 LISTED = 10
 _LEAD = 1.5  # log odds by which a match must beat the next person
+_DISSENT = 1.0  # log odds against, from any one picture, that the others may not outweigh
 _SAME_PICTURE = "This is the very image that was enrolled, so it proves nothing new."
 
 
@@ -58,6 +59,8 @@ def identify(
     found = ranked(gallery, scores)
     first = found[0]
     named_singly = {gallery.people[row.argmax()] for row in scores if row.max() >= threshold}
+    to_the_first = scores[:, gallery.scans_of(first.person)].max(axis=1)
+    dissent = to_the_first[np.isfinite(to_the_first)].min()
     left_out = len(set(gallery.owners[among]) - set(gallery.owners[like.any(axis=0)]))
     same_picture = gallery.templates[first.entry].digest == probes[first.probe].digest
     decision: Outcome = "cannot_assess"
@@ -65,7 +68,7 @@ def identify(
         decision, reason = "match", _SAME_PICTURE
     elif not gallery.can_name:
         reason = "Only one person is enrolled, and it takes more to learn how alike strangers look on this scanner."
-    elif named_singly and (named_singly != {first.person} or first.score < threshold):
+    elif named_singly and (named_singly != {first.person} or first.score < threshold or dissent < -_DISSENT):
         reason = "The pictures disagree on who this is. Check that they are all of one patient."
     elif first.score < threshold and left_out:
         reason = f"Nobody compared is close enough, but {left_out} were enrolled with {unlike}."

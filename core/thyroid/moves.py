@@ -7,9 +7,10 @@ from ..review.edits import ChooseFrame, ChoosePane, Edit, SetSeeds
 from ..review.pictures import CasePicture
 from . import scans, sweep
 from .case import ThyroidCase
-from .edits import CarryOutline, MeasureIsthmus, MoveCaliper, OutlineNodule, SetPlane, SetSide
+from .edits import CarryOutline, SetPlane, SetSide
 from .gland import Nodule
 from .scans import Outlined
+from .unseen import Unseen
 
 
 def to_frame(case: ThyroidCase, picture: CasePicture, frame: int) -> list[Edit]:
@@ -55,50 +56,19 @@ def used_again(case: ThyroidCase, picture: CasePicture, by: str = "") -> Thyroid
     number, lobe = case.next_number, case.lobes[picture.number]
     if picture.pane:
         view = picture.after(ChoosePane(picture.number, OTHER_SIDE[picture.pane]))
-        return case.with_copy(view, *_lobe_of(case, view, number), by=by)
+        for work in case.out_of_view:
+            if (work.view.number, work.view.frame, work.view.pane) == (view.number, view.frame, view.pane):
+                return kept(case, work, by)
+        there = scans.outlined(view, None, case.proposals)
+        return case.with_copy(view, SetSide(number, there.side), SetPlane(number, there.plane), by=by)
     if len(picture.original.frames_at_hand) > 1:
         return case.with_copy(picture, SetSide(number, lobe.side), SetPlane(number, lobe.plane), by=by)
     side = OTHER_SIDE[lobe.side] if lobe.side and lobe.plane == "transverse" else None
     return case.with_copy(picture, SetSide(number, side), SetPlane(number, lobe.plane if side else None), by=by)
 
 
-def _lobe_of(case: ThyroidCase, view: CasePicture, number: int) -> list[Edit]:
-    """What was said and drawn of the lobe in this view, for the picture `number`."""
-    lobe = scans.outlined(view, None, case.proposals)
-    drawn = [view.set_seeds(lobe.seeds), *lobe.moves.values()] if lobe.seeds else []
-    return [
-        SetSide(number, lobe.side),
-        SetPlane(number, lobe.plane),
-        *(replace(edit, picture=number) for edit in drawn),
-    ]
-
-
-def left_out(case: ThyroidCase, view: CasePicture) -> list[Edit]:
-    """Clears what was measured in a view of `out_of_view`."""
-    return [
-        replace(edit, seeds=()) if isinstance(edit, OutlineNodule) else replace(edit, ends=None)
-        for edit in _unseen(case, view)
-    ]
-
-
-def kept(case: ThyroidCase, view: CasePicture, by: str = "") -> ThyroidCase:
-    """With a view of `out_of_view` as a picture of its own. Its nodules and its isthmus move there."""
-    number, lobe = case.next_number, scans.outlined(view, None, case.proposals)
-    other_frame = view.frame != case.pictures[view.number].frame
-    # Another frame's lobe would be a second outline in the same plane.
-    role = [SetSide(number, lobe.side), SetPlane(number, lobe.plane)] if other_frame else _lobe_of(case, view, number)
-    calipers = [edit for edit in view.each(MoveCaliper) if edit.nodule is not None]
-    moved = [replace(edit, picture=number) for edit in (*_unseen(case, view), *calipers)]
-    return case.with_copy(view, *left_out(case, view), *role, *moved, by=by)
-
-
-def _unseen(case: ThyroidCase, view: CasePicture) -> list[OutlineNodule | MeasureIsthmus]:
-    picture, isthmus = case.pictures[view.number], case.last_isthmus
-    shown = scans.nodule_seeds(picture) if view.frame == picture.frame else {}
-    found: list[OutlineNodule | MeasureIsthmus] = [
-        OutlineNodule(view.number, view.frame, view.pane, seeds, key)
-        for key, seeds in scans.nodule_seeds(view).items()
-        if shown.get(key) != seeds
-    ]
-    here = isthmus and (isthmus.picture, isthmus.frame, isthmus.pane) == (view.number, view.frame, view.pane)
-    return [*found, isthmus] if isthmus and here and not case.gland.isthmus else found
+def kept(case: ThyroidCase, work: Unseen, by: str = "") -> ThyroidCase:
+    """With its frame and pane as a picture of their own, to which the work moves."""
+    number, lobe = case.next_number, scans.outlined(work.view, None, case.proposals)
+    role = SetSide(number, lobe.side), SetPlane(number, lobe.plane)
+    return case.with_copy(work.view, *work.cleared(), *role, *work.moved_to(number), by=by)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from ..contour.same import same_structure
 from ..imaging.scan import Scan
+from ..review.patient import dicom_date
+from ..review.pictures import CasePicture
 from .diameters import Calipers
 from .edits import Diameter
 from .scans import Outlined
@@ -41,6 +43,8 @@ def solid(sections: Sequence[Outlined], factor: float) -> Solid:
     single = [found[0] for found in by_plane.values() if len(found) == 1]
     if len(single) == 2 and shown_twice(single[0], single[1], in_any_frame=True):
         return Solid(sections, lacks=f"{_pictures(single)} are one picture or one clip. Each plane needs its own.")
+    if of_several_days(each.picture for each in sections):
+        return Solid(sections, lacks=f"{_pictures(sections)} are from different days.")
     scaled = [each for each in single if each.scan.scale]
     mm = {name: length for each in scaled for name, length in each.lengths.items()}
     mm = {name: mm[name] for name in get_args(Diameter) if name in mm}
@@ -99,10 +103,22 @@ def _disagreements(across: Outlined, along: Outlined, is_lobe: bool) -> list[str
     return found
 
 
+def of_several_days(pictures: Iterable[CasePicture]) -> bool:
+    """As far as DICOM says."""
+    return len({dicom_date(each.original.scan.dicom.get("StudyDate", "")) for each in pictures} - {None}) > 1
+
+
 def shown_twice(first: Outlined, second: Outlined, in_any_frame: bool) -> bool:
     """Whether two outlines are of one section: in one picture, a copy of it or, if so asked, any frame of its clip."""
     one, other = first.picture, second.picture
     one_file = one.same_file_as(other) if in_any_frame else one.shows_same_as(other)
+    if (
+        one_file
+        and in_any_frame
+        and one.frame != other.frame
+        and one.side_of(first.middle) == other.side_of(second.middle)
+    ):
+        return True  # the lobe may have drifted right across its pane
     outlines = first.required_outline().points, second.required_outline().points
     return same_structure(one.still, outlines[0], other.still, outlines[1], one_file)
 

@@ -14,6 +14,7 @@ from ...core.thyroid.case import ThyroidCase
 from ...core.thyroid.edits import Diameter, LocateNodule, Site
 from ...core.thyroid.gland import SIDES, Gland
 from ...core.thyroid.scans import Outlined
+from ...core.thyroid.unseen import Unseen
 from ...core.thyroid.volumes import Solid
 from ..workbench import actions, inputs, scale
 from ..workbench.bench import Bench
@@ -25,8 +26,8 @@ _SITES: dict[Site | None, str] = {"right": "Right", "isthmus": "Isthmus", "left"
 
 def show(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
     case = bench.case
-    for view in case.out_of_view:
-        _out_of_view(bench, view)
+    for work in case.out_of_view[:1]:  # two may be of the same work, seen whole and in its pane
+        _out_of_view(bench, work)
     if bench.tool == tools.NODULE:
         _nodule(bench, picture)
     else:
@@ -50,18 +51,24 @@ def _button(
     st.button(label, key=key, on_click=actions.on_press(action), disabled=disabled)
 
 
-def _out_of_view(bench: Bench[ThyroidCase], view: CasePicture) -> None:
+def _out_of_view(bench: Bench[ThyroidCase], work: Unseen) -> None:
+    view = work.view
+
     def keep() -> None:
         bench.require_at_rest()
-        bench.change(lambda case: moves.kept(case, view, bench.user))
+        bench.change(lambda case: moves.kept(case, work, bench.user))
 
-    other_frame = view.frame != bench.case.pictures[view.number].frame
-    place = f"frame {view.frame + 1}" if other_frame else "the other pane"
+    def go_back() -> None:
+        bench.decide_as_seen(*work.gone_to())
+        bench.show(view.number)
+
+    place = f"frame {view.frame + 1}" if work.other_frame else "the other pane"
     st.warning(f"What you measured in {place} of picture {view.number} is not in the report.")
-    name, cleared = f"{view.number}-{view.frame}-{view.pane}", moves.left_out(bench.case, view)
-    with st.container(horizontal=True):
+    name = f"{view.number}-{view.frame}-{view.pane}"
+    with st.container(horizontal=True, gap="xsmall"):
+        _button(bench, "Go back", f"back-{name}", go_back)
         _button(bench, "Keep it as a picture", f"keep-{name}", keep)
-        _button(bench, "Leave it out", f"drop-{name}", lambda: bench.decide_as_seen(*cleared))
+        _button(bench, "Leave it out", f"drop-{name}", lambda: bench.decide_as_seen(*work.cleared()))
 
 
 def _state(outlined: Outlined, prompt: str) -> None:

@@ -32,8 +32,10 @@ _SETTLING_STAGES = 8
 
 def current_nodule(bench: Bench[ThyroidCase], picture: CasePicture) -> Outlined:
     """The one that she chose or else the last on this picture, and with none there a new one."""
-    case = bench.case
-    return case.nodule(picture, bench.nodule or max(case.nodules_in[picture.number], default=case.next_nodule))
+    case, here = bench.case, bench.case.nodules_in[picture.number]
+    # One that she chose in another frame or pane is not the one that she is clicking round now.
+    chosen = bench.nodule if bench.nodule in (*here, case.next_nodule) else None
+    return case.nodule(picture, chosen or max(here, default=case.next_nodule))
 
 
 def _edited(bench: Bench[ThyroidCase], picture: CasePicture, tool: str) -> list[Outlined]:

@@ -99,9 +99,10 @@ def test_a_sweep_opens_on_its_widest_frame_and_keeps_what_was_measured_in_anothe
     user.sees(f"carried over from frame {frame + 1}")
     assert geometry.hull_dice(user.shapes("outline")[0], lobes[frame + 1]) > 0.9
     user.sees(f"What you measured in frame {frame + 1} of picture 1 is not in the report")
+    user.tool("Nodule")
+    user.click(*geometry.ellipse(lobes[frame].mean(axis=0) + (-30, -10), (14, 10), count=3))
     user.press("Keep it as a picture")
-    user.picture(2)
-    assert len(user.shapes("nodule")) == 1
+    expect(user.page.locator(".gland tr", has_text="Nodule")).to_have_count(2)
 
 
 def test_enrolment_looks_first_and_outlives_a_restart(arrive, saved, tmp_path):

@@ -143,6 +143,8 @@ def test_the_rows_of_one_examination_are_searched_together(run, neck, tmp_path):
         return tmp_path / "cases.csv"
 
     run("enroll", "--cases", table(*((n, 0, f"P{n},") for n in range(3))), "--consent")
+    mixed = run("identify", "--cases", table((0, 1, "P0,a"), (1, 1, "P1,a")), "--json")[1]
+    assert ["different people" in answer["error"] for answer in mixed] == [True, True]
     searched = table((0, 1, ",a"), (1, 1, ",b"), (0, 2, ",a"), (2, 1, ",b"), (2, 1, ","))
     assert [a["person"] for a in run("identify", "--cases", searched, "--json")[1]] == ["P0", None, "P0", None, "P2"]
 

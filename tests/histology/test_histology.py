@@ -64,6 +64,11 @@ def test_imfrcnn_finds_and_outlines_the_known_mitoses():
     assert all(15 < geometry.area(figure.outline) * 0.25**2 < 120 for figure in found)
 
 
+def test_a_scale_in_the_wrong_unit_is_refused_in_the_unit_that_was_typed():
+    with pytest.raises(EchoslideError, match="0.00025 µm per pixel. Check the scale's unit"):
+        scan(um=0.00025)
+
+
 def test_the_halves_of_a_telophase_count_once():
     assert strongest_apart(np.array([(0, 0), (36, 0), (100, 0)]), np.array([0.7, 0.9, 0.8]), 0.25) == [1, 2]
 
@@ -72,7 +77,7 @@ def test_the_halves_of_a_telophase_count_once():
     ("given", "cause"),
     [
         (scan(um=1), "cannot be made out"),
-        (scan(um=0.00025), "unit"),
+        (scan(um=0.025), "unit"),
         (Scan("x", TRUTH.pixels), "no scale"),
         (scan(demo.neck_scan("x", 1, 0)[0].pixels), "not look like an H&E"),
         (scan(np.full((300, 300, 3), 240, np.uint8)), "not look like an H&E"),

@@ -14,7 +14,7 @@ from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging.io.pictures import as_rgb
 from echoslide.core.imaging.read import read_bytes
 
-from .test_reading import GREY, WIDE, dicom
+from .test_reading import GREY, WIDE, clip, dicom
 
 COLOUR = np.dstack([GREY, 255 - GREY // 2, np.full_like(GREY, 40)])
 
@@ -82,10 +82,11 @@ def test_a_window_given_as_a_table():
     assert np.array_equal(shown(dicom(WIDE + 500, bits=12, VOILUTSequence=[table])), as_rgb(GREY))
 
 
-def compressed(pixels, syntax, frame, photometric="MONOCHROME2", bits=8):
+def compressed(pixels, syntax, frame, photometric="MONOCHROME2", bits=8, **tags):
     dataset = pydicom.dcmread(io.BytesIO(dicom(pixels, "RGB" if pixels.ndim == 3 else photometric, bits)))
     dataset.file_meta.TransferSyntaxUID, dataset.PhotometricInterpretation = syntax, photometric
     dataset.add_new("PixelData", "OB", encapsulate([bytes(frame)]))
+    dataset.update(tags)
     file = io.BytesIO()
     dataset.save_as(file)
     return file.getvalue()
@@ -140,3 +141,81 @@ def test_the_frequency_is_that_of_the_tissue_region():
     for region, (kind, kilohertz) in zip(regions, ((3, 5000), (1, 12000)), strict=True):
         region.RegionDataType, region.TransducerFrequency = kind, kilohertz
     assert read_bytes("x", dicom(SequenceOfUltrasoundRegions=regions)).settings == {"frequency": "12000"}
+
+
+def without_jfif(jpeg):
+    return jpeg[:2] + jpeg[20:]
+
+
+HALVED = imagecodecs.jpeg8_encode(COLOUR, level=98, subsampling="422")
+COLOURED = {
+    "subsampled, called RGB": (uid.JPEGBaseline8Bit, HALVED, "RGB"),
+    "subsampled with no JFIF, called RGB": (uid.JPEGBaseline8Bit, without_jfif(HALVED), "RGB"),
+    "baseline": (uid.JPEGBaseline8Bit, HALVED, "YBR_FULL_422"),
+    "JPEG-LS": (uid.JPEGLSLossless, imagecodecs.jpegls_encode(COLOUR), "RGB"),
+    "JPEG 2000": (
+        uid.JPEG2000Lossless,
+        imagecodecs.jpeg2k_encode(COLOUR, codecformat="j2k", reversible=True),
+        "YBR_RCT",
+    ),
+}
+
+
+@pytest.mark.parametrize("planar", [0, 1])
+@pytest.mark.parametrize("form", COLOURED)
+def test_compressed_colour_is_right_whatever_the_header_says(form, planar):
+    assert np.abs(shown(compressed(COLOUR, *COLOURED[form], PlanarConfiguration=planar)) - COLOUR).mean() < 2
+
+
+def test_a_signed_image_runs_from_its_lowest_value():
+    assert np.abs(shown(dicom((WIDE * 257 - 2**15).astype(np.int16), bits=16))[..., 0] - GREY).max() <= 1
+
+
+@pytest.mark.parametrize(("implicit", "little"), [(True, True), (False, True), (False, False)])
+def test_a_data_set_with_no_preamble_or_file_meta(implicit, little):
+    dataset, file = pydicom.Dataset(pydicom.dcmread(io.BytesIO(dicom(PixelSpacing=[0.2, 0.2])))), io.BytesIO()
+    dataset.preamble, dataset.file_meta = None, pydicom.dataset.FileMetaDataset()
+    pydicom.dcmwrite(file, dataset, implicit_vr=implicit, little_endian=little, force_encoding=True)
+    scan = read_bytes("x", file.getvalue())
+    assert (np.array_equal(scan.grey, GREY), scan.scale.mm_per_px) == (True, (0.2, 0.2))
+
+
+@pytest.mark.parametrize(
+    ("syntax", "container", "codec"),
+    [
+        (uid.MPEG4HP41, "mp4", "libx264"),
+        (uid.MPEG4HP41, "mpegts", "libx264"),
+        (uid.MPEG4HP41, "h264", "libx264"),
+        (uid.MPEG2MPML, "mpeg2video", "mpeg2video"),
+        (uid.MPEG2MPML, "mpeg", "mpeg2video"),
+    ],
+)
+def test_a_cine_that_holds_a_video(syntax, container, codec):
+    video = clip([GREY, GREY // 2, 255 - GREY], container, codec)
+    scan = read_bytes(
+        "x", compressed(COLOUR, syntax, video, "YBR_PARTIAL_420", NumberOfFrames=3, PixelSpacing=[0.2, 0.2])
+    )
+    assert (scan.frame_count, scan.scale.mm_per_px) == (3, (0.2, 0.2))
+    assert np.abs(scan.frame(2).grey - (255 - GREY.astype(int))).mean() < 5
+
+
+def test_a_compression_that_is_not_read_is_named():
+    with pytest.raises(EchoslideError, match=r"Multi-component.*Export it uncompressed"):
+        shown(compressed(GREY, uid.JPEG2000MC, b"xx"))
+
+
+def test_a_short_cine_and_a_bad_late_frame_each_fail_alone(run, tmp_path):
+    def cine(*frames):
+        return compressed(GREY, uid.JPEGBaseline8Bit, b"xx", PixelData=encapsulate(list(frames)), NumberOfFrames=3)
+
+    good = lossy(GREY)
+    files = {
+        "a": cine(good, good),
+        "b": dicom(np.array([GREY] * 2), NumberOfFrames=3),
+        "c": cine(good, good, good[:900]),
+    }
+    for name, content in (files | {"d": dicom()}).items():
+        (tmp_path / name).write_bytes(content)
+    errors = [answer.get("error", "") for answer in run("pcos", *(tmp_path / name for name in "abcd"), "--json")[1]]
+    assert ["only 2 of the 3 frames" in error for error in errors[:2]] == [True, True]
+    assert (errors[2].startswith("Frame 3"), errors[3]) == (True, "")

@@ -1,3 +1,4 @@
+import io
 import struct
 import subprocess
 import sys
@@ -5,7 +6,9 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pydicom
 import pytest
+import tifffile
 from PIL import Image
 
 from echoslide.core.imaging.io import limits
@@ -36,7 +39,17 @@ def test_oversized_files_are_refused_before_memory_or_time_is_spent(tmp_path):
     with zipfile.ZipFile(bomb := tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("big.png", bytes(10**6))
     bomb.write_bytes(bomb.read_bytes().replace(struct.pack("<I", 10**6), struct.pack("<I", 4 * 10**9)))
+    with zipfile.ZipFile(tmp_path / "honest.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("big.png", bytes(200 * 2**20))
+    deflated = pydicom.dcmread(io.BytesIO(dicom(np.zeros((200, 1000, 1000), np.uint8))))
+    deflated.file_meta.TransferSyntaxUID = pydicom.uid.DeflatedExplicitVRLittleEndian
+    deflated.save_as(tmp_path / "deflated.dcm")
+    (tmp_path / "cine.dcm").write_bytes(dicom(Rows=5000, Columns=5000, NumberOfFrames=100))
+    tifffile.imwrite(tmp_path / "floats.tif", np.zeros((16, 16, 3), np.float32), photometric="rgb", metadata=None)
+    with tifffile.TiffFile(tmp_path / "floats.tif", mode="r+b") as file:
+        for side in ("ImageWidth", "ImageLength", "RowsPerStrip"):
+            file.pages.first.tags[side].overwrite(9000)
 
     command = [sys.executable, "-c", CAPPED, "inspect", *tmp_path.glob("*.*"), "--json"]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
-    assert (done.returncode, ["the limit" in line for line in done.stdout.splitlines()]) == (1, [True] * 6), done
+    assert (done.returncode, ["the limit" in line for line in done.stdout.splitlines()]) == (1, [True] * 10), done

@@ -51,10 +51,11 @@ def region(x=0.01, y=0.02, right=127, kind=1):
     return item
 
 
-def clip(frames, container="mp4", codec="mpeg4"):
+def clip(frames, container="mp4", codec="mpeg4", title=""):
     file = io.BytesIO()
     with av.open(file, "w", container) as out:
-        stream = out.add_stream(codec, 10, width=frames[0].shape[1], height=frames[0].shape[0], bit_rate=10**8)
+        out.metadata["title"] = title
+        stream = out.add_stream(codec, 25, width=frames[0].shape[1], height=frames[0].shape[0], bit_rate=10**8)
         for frame in [*(av.VideoFrame.from_ndarray(as_rgb(grey), format="rgb24") for grey in frames), None]:
             out.mux(stream.encode(frame))
     return file.getvalue()
@@ -72,6 +73,9 @@ LOSSLESS = {
     "alpha": lambda: packed(IMAGE.convert("RGBA"), "PNG"),
     "palette": lambda: packed(IMAGE.convert("P"), "PNG"),
     "turned": turned,
+    "gif": lambda: packed(IMAGE, "GIF"),
+    "jpeg 2000": lambda: packed(IMAGE, "JPEG2000"),
+    "dicom with no preamble": lambda: dicom()[128:],
     "bmp": lambda: packed(IMAGE, "BMP"),
     "webp": lambda: packed(IMAGE, "WEBP", lossless=True),
     "cmyk": lambda: packed(IMAGE.convert("CMYK"), "TIFF"),
@@ -134,6 +138,12 @@ def test_each_frame_of_a_clip_can_be_read(pack):
     scan = read_bytes("x", pack([GREY, GREY // 2, 255 - GREY]))
     assert scan.frame_count == 3
     assert np.abs(scan.frame(2).grey - (255 - GREY.astype(int))).mean() < 4
+
+
+@pytest.mark.parametrize(("container", "codec"), [("avi", "mpeg4"), ("matroska", "mpeg4"), ("asf", "wmv2")])
+def test_a_clips_title_may_be_in_any_encoding(container, codec):
+    content = clip([GREY] * 2, container, codec, "@@@@").replace(b"@@@@", "Bäßé".encode("latin-1"))
+    assert read_bytes("x", content).frame_count == 2
 
 
 def huge_png():

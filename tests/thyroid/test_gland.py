@@ -13,10 +13,11 @@ from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging import geometry
 from echoslide.core.imaging.io.pictures import as_rgb
 from echoslide.core.imaging.scan import Scale, Scan
-from echoslide.core.reports.formats.tables import as_json
+from echoslide.core.reports.formats.tables import as_json, finding_rows
 from echoslide.core.reports.report import Chart
 from echoslide.core.reports.tools import report_of
 from echoslide.core.review.edits import ChoosePane, RemovePicture
+from echoslide.core.review.pictures import Original
 from echoslide.core.samples import demo
 from echoslide.core.samples.neck import simulate_section
 from echoslide.core.thyroid import diameters, moves
@@ -67,7 +68,8 @@ def test_a_whole_gland_is_measured_saved_and_reported():
     gland, summary = case.gland, report_of(case).summary
     for side, lobe in gland.lobes.items():
         (width, depth), (length, _) = (np.ptp(section(side, plane).lobe, axis=0) / 10 for plane in PLANES)
-        assert lobe.mm == pytest.approx({"length": length, "width": width, "depth": depth}, rel=0.07)
+        assert (lobe.mm["length"], lobe.mm["depth"]) == pytest.approx((length, depth), rel=0.1)
+        assert 0.7 * width < lobe.mm["width"] < width  # less its tip over the trachea
         assert lobe.ml == pytest.approx(0.479e-3 * math.prod(lobe.mm.values()))
     (nodule,) = gland.nodules.values()
     assert tuple(nodule.solid.mm.values()) == pytest.approx(NODULE_MM, abs=0.7)
@@ -152,15 +154,40 @@ def test_a_lobe_that_leaves_the_picture_has_a_volume_of_at_least(margin):
     assert report_of(case).summary.headline.startswith("Gland volume at least")
 
 
-def test_the_isthmus_is_no_part_of_a_lobes_width():
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize(("isthmus_px", "other_lobe"), [(0, False), (18, False), (48, False), (18, True)])
+def test_a_lobes_calipers_end_on_it_and_leave_out_the_isthmus(isthmus_px, other_lobe, mirrored):
     mask = np.zeros((200, 400), np.uint8)
     cv2.ellipse(mask, (100, 110), (70, 55), 0, 0, 360, 1, -1)
-    (plain,) = geometry.outlines_of(mask)
-    mask[60:78, 100:300] = 1
-    (tailed,) = geometry.outlines_of(mask)
-    for outline in (plain, tailed, (400 - tailed * (1, -1))[::-1]):
-        found = diameters.of_lobe(outline, "transverse", None)
-        assert [calipers.length(found[name]) for name in ("width", "depth")] == pytest.approx([141, 111], abs=4)
+    mask[55 : 55 + isthmus_px, 100:300] = 1
+    mask[55:190, 290:320] |= other_lobe
+    (outline,) = geometry.outlines_of(mask[:, ::-1] if mirrored else mask)
+    found = diameters.of_lobe(outline, "transverse", None)
+    assert [calipers.length(found[name]) for name in ("width", "depth")] == pytest.approx([141, 111], abs=10)
+    assert min(geometry.depth_inside(outline, end) for ends in found.values() for end in ends) > -1.5
+
+
+def test_a_nodule_that_lies_aslant_is_not_made_taller_than_wide():
+    found = diameters.of_nodule(geometry.ellipse((99, 99), (50, 42), np.radians(47)), "transverse", None)
+    assert calipers.length(found["depth"]) == pytest.approx(calipers.length(found["width"]), rel=0.03)
+
+
+def test_pictures_of_different_days_give_no_volume():
+    def dated(*days):
+        originals = study().originals.items()
+        stills = {n: replace(own.scan, dicom={"StudyDate": day}) for (n, own), day in zip(originals, days, strict=True)}
+        return replace(study(), originals={n: Original(still, {0: still}) for n, still in stills.items()})
+
+    planes_apart, lobes_apart = dated("20240101", "20260101", "", ""), dated(*["20240101"] * 2, *["20260101"] * 2)
+    assert (planes_apart.gland.lobes["right"].ml, planes_apart.gland.nodules[1].solid.ml) == (None, None)
+    assert (lobes_apart.gland.ml, "different days" in report_of(lobes_apart).summary.reasons[0]) == (None, True)
+
+
+def test_the_table_export_has_the_volumes():
+    lobe, nodule, _ = finding_rows(report_of(study()).views[0])
+    gland = study().gland
+    expected = gland.lobes["right"].ml, gland.ml, gland.nodules[1].solid.ml
+    assert (lobe["volume_ml"], lobe["gland_ml"], nodule["volume_ml"]) == pytest.approx(expected, abs=1e-3)
 
 
 def test_two_outlines_are_one_nodule_only_once_she_says_so():
@@ -199,8 +226,8 @@ def test_the_two_panes_of_a_split_screen_give_a_volume():
     for pane, plane, lobe in zip(("left", "right"), PLANES, lobes, strict=True):
         case = case.decided(ChoosePane(1, pane))
         case = case.decided(SetSide(1, "right"), SetPlane(1, plane), case.pictures[1].set_seeds(points(lobe)))
-    assert case.gland.lobes["right"].ml is None
-    case = moves.used_again(case, case.pictures[1])
+    assert (case.gland.lobes["right"].ml, "not in view" in case.unfinished()) == (None, True)
+    case = moves.used_again(case, case.pictures[1]).signed("first")
     assert case.gland.lobes["right"].ml == pytest.approx(study().gland.lobes["right"].ml, rel=0.05)
 
 

@@ -63,6 +63,10 @@ def test_pictures_of_two_people_in_one_search_name_neither():
     assert (search.decision, "disagree" in search.reason) == ("cannot_assess", True)
 
 
+def test_one_strong_picture_does_not_outweigh_a_strangers():
+    assert identify(gallery(0, 1, 2, 3), [template(2), template(10, 1)]).person is None
+
+
 def test_each_picture_is_held_against_its_own_lobe_and_all_of_them_count():
     def side(person, visit, name):
         return replace(template(person, visit), view=Acquisition(name))

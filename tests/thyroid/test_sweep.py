@@ -9,6 +9,7 @@ from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging import geometry
 from echoslide.core.imaging.io.pictures import as_rgb
 from echoslide.core.imaging.scan import Scan
+from echoslide.core.reports.tools import report_of
 from echoslide.core.samples.neck import simulate_neck
 from echoslide.core.thyroid import moves
 from echoslide.core.thyroid.case import ThyroidCase
@@ -79,10 +80,21 @@ def test_measurements_in_another_frame_stop_the_signature_until_they_are_kept_or
     lengths, away = case.nodules_in[1][1].lengths, reopened(at(case, 12))
     with pytest.raises(EchoslideError, match="not in view"):
         away.signed("first")
-    (view,) = away.out_of_view
-    kept = reopened(moves.kept(away, view).signed("first"))
+    (work,) = away.out_of_view
+    kept = reopened(moves.kept(away, work).signed("first"))
     (section,) = kept.gland.nodules[1].solid.sections
     assert (section.picture.frame, section.side, section.lengths) == (10, "left", lengths)
     assert (kept.gland.isthmus.length, len(kept.gland.lobes["left"].sections)) == (30, 1)
-    dropped = away.decided(*moves.left_out(away, view)).signed("first")
+    dropped = away.decided(*work.cleared()).signed("first")
     assert (at(dropped, 10).gland.nodules, at(dropped, 10).gland.isthmus) == ({}, None)
+
+
+def test_a_caliper_that_she_moved_is_not_left_behind_without_a_word():
+    case = outlined(swept()[0]).decided(SetSide(1, "left"), SetPlane(1, "transverse"))
+    assert "carried over from frame 11" in " ".join(report_of(at(case, 12).signed("first")).summary.reasons)
+    away = at(case.decided(case.lobes[1].with_caliper("width", np.array([[150.0, 170], [230, 170]]))), 12)
+    (work,) = away.out_of_view
+    assert "not in view" in away.unfinished()
+    assert away.decided(*work.gone_to()).lobes[1].lengths["width"] == 80
+    assert (moves.kept(away, work).lobes[2].lengths["width"], moves.kept(away, work).out_of_view) == (80, [])
+    assert away.decided(*work.cleared()).unfinished() is None

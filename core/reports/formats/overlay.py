@@ -1,12 +1,14 @@
 """Overlays and masks as pictures."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 from PIL import ImageColor
 
 from ...imaging import geometry
 from ...imaging.geometry.shapes import PENS, Shape
-from ...imaging.scan import shrunk
+from ...imaging.scan import Box, shrunk
 from ..report import View
 
 _SUBPIXEL_BITS = 4
@@ -15,38 +17,58 @@ _PRINT_LETTERING = 1.9  # a printed picture is half a page wide
 
 
 def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
-    """At the scan's own size or, for print, at `longest_px` and in true proportions."""
-    pixels, size = view.visible(), np.array([view.scan.width, view.scan.height])
+    """At the scan's own size or, for print, at `longest_px`, in true proportions and without its black margins."""
+    pixels, corner = view.visible(), np.zeros(2)
+    if longest_px:
+        left, top, wide, tall = _lit(pixels, view.shapes)
+        pixels, corner = pixels[top : top + tall, left : left + wide], np.array([left, top])
+    size = np.array(pixels.shape[1::-1])
     if longest_px:
         extent = view.scan.scale.in_mm(size) if view.scan.scale else size * (view.scan.aspect, 1)
         print_size = np.maximum(np.round(extent * longest_px / extent.max()), 1).astype(int).tolist()
         pixels = shrunk(pixels, max(size.max() / longest_px, 1))
         pixels = cv2.resize(pixels, print_size, interpolation=cv2.INTER_CUBIC)
-    height, width = pixels.shape[:2]
-    zoom = np.array([width, height]) / size
-    weight = np.clip(max(width, height) / _PENS_MADE_FOR_PX, 0.7, 2.5)
-    for shape in view.shapes:
-        if not PENS[shape.style].close_only:
-            _draw(pixels, shape, (shape.points + 0.5) * zoom - 0.5, weight, _PRINT_LETTERING if longest_px else 1)
+    zoom = np.array(pixels.shape[1::-1]) / size
+    weight = np.clip(max(pixels.shape[:2]) / _PENS_MADE_FOR_PX, 0.7, 2.5)
+    shapes = [each for each in view.shapes if not PENS[each.style].close_only]
+    placed = [replace(shape, points=(shape.points - corner + 0.5) * zoom - 0.5) for shape in shapes]
+    for shape in placed:
+        _draw(pixels, shape, weight)
+    taken: list[Box] = []
+    for shape in placed:
+        if shape.label:
+            large = longest_px and not PENS[shape.style].centred
+            _write(pixels, shape, weight * (_PRINT_LETTERING if large else 1), taken)
     return pixels
 
 
-def _draw(pixels: np.ndarray, shape: Shape, points: np.ndarray, weight: float, lettering: float) -> None:
-    pen = PENS[shape.style]
+def _lit(pixels: np.ndarray, shapes: list[Shape]) -> tuple[int, int, int, int]:
+    """The left, top, width and height of all that is not black, and of the shapes."""
+    lit = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    for shape in shapes:
+        columns, rows = geometry.kept_on(shape.points, lit).round().astype(int).T
+        lit[rows, columns] = 1
+    left, top, wide, tall = cv2.boundingRect(lit)
+    return (left, top, wide, tall) if min(wide, tall) > 1 else (0, 0, lit.shape[1], lit.shape[0])
+
+
+def _colour(shape: Shape) -> tuple[int, ...]:
+    return ImageColor.getrgb(shape.colour or PENS[shape.style].colour)
+
+
+def _draw(pixels: np.ndarray, shape: Shape, weight: float) -> None:
+    pen, points = PENS[shape.style], shape.points
     closed = np.concatenate([points, points[:1]])[None]
-    width, colour = max(round(pen.width * weight), 1), ImageColor.getrgb(shape.colour or pen.colour)
+    width = max(round(pen.width * weight), 1)
     _stroke(pixels, closed, (0, 0, 0), width + 1)
-    _stroke(pixels, _dashes(points, 1.5 * weight * sum(pen.dash)) if pen.dash else closed, colour, width)
-    if shape.label:
-        _write(pixels, shape.label, points, pen.centred, colour, weight * (1 if pen.centred else lettering))
+    _stroke(pixels, _dashes(points, 1.5 * weight * sum(pen.dash)) if pen.dash else closed, _colour(shape), width)
 
 
-def _write(
-    pixels: np.ndarray, text: str, points: np.ndarray, centred: bool, colour: tuple[int, ...], weight: float
-) -> None:
-    """Within a small shape, by the end of a line, or above anything else."""
+def _write(pixels: np.ndarray, shape: Shape, weight: float, taken: list[Box]) -> None:
+    """Within a small shape, by the end of a line, or above anything else. It moves clear of the labels in `taken`."""
     font, font_scale, thickness = cv2.FONT_HERSHEY_SIMPLEX, 0.5 * weight, max(round(0.7 * weight), 1)
-    (wide, tall), _ = cv2.getTextSize(text, font, font_scale, thickness)
+    (wide, tall), _ = cv2.getTextSize(shape.label, font, font_scale, thickness)
+    points, centred = shape.points, PENS[shape.style].centred
     if centred:
         place = points.mean(axis=0) + (-wide / 2, tall / 2)
     elif len(points) == 2:
@@ -54,10 +76,16 @@ def _write(
         place = points[points[:, int(steep)].argmax()] + ((-wide / 2, 1.4 * tall) if steep else (tall / 2, tall / 2))
     else:
         place = np.array([points[:, 0].mean() - wide / 2, points[:, 1].min() - tall / 2])
-    x, y = np.maximum(np.minimum(place, (pixels.shape[1] - wide, pixels.shape[0] - 2)), (0, tall)).astype(int).tolist()
+    for lines in (0,) if centred else (0, 1, -1, 2, -2, 3, -3):
+        farthest = (pixels.shape[1] - wide, pixels.shape[0] - 2)
+        x, y = np.maximum(np.minimum(place + (0, 1.6 * tall * lines), farthest), (0, tall)).astype(int).tolist()
+        plate = (x - 2, y - tall - 2, x + wide + 2, y + tall // 4)
+        if not any(plate[0] < r and left < plate[2] and plate[1] < b and top < plate[3] for left, top, r, b in taken):
+            break
     if not centred:
-        cv2.rectangle(pixels, (x - 2, y - tall - 2), (x + wide + 2, y + tall // 4), (0, 0, 0), cv2.FILLED)
-    cv2.putText(pixels, text, (x, y), font, font_scale, colour, thickness, cv2.LINE_AA)
+        taken.append(plate)
+        cv2.rectangle(pixels, plate[:2], plate[2:], (0, 0, 0), cv2.FILLED)
+    cv2.putText(pixels, shape.label, (x, y), font, font_scale, _colour(shape), thickness, cv2.LINE_AA)
 
 
 def _dashes(points: np.ndarray, period_px: float) -> np.ndarray:

@@ -10,7 +10,7 @@ from ...review.pictures import CasePicture
 from ...thyroid.case import ThyroidCase
 from ...thyroid.gland import SIDES, Gland, Isthmus
 from ...thyroid.scans import Outlined
-from ...thyroid.volumes import Solid
+from ...thyroid.volumes import Solid, of_several_days
 from ..report import Report, Summary, View, counted, scale_text
 
 _LEGEND = "Yellow: a lobe. Blue: a numbered nodule. Dashed: calipers, L for length, W for width and D for depth."
@@ -66,7 +66,10 @@ def picture_title(case: ThyroidCase, picture: CasePicture) -> str:
 def cautions(case: ThyroidCase) -> list[str]:
     """What makes a figure doubtful."""
     solids = case.gland.solids.items()
-    return [f"{title}: {text[0].lower()}{text[1:]}" for title, solid in solids for text in solid.cautions]
+    found = [f"{title}: {text[0].lower()}{text[1:]}" for title, solid in solids for text in solid.cautions]
+    if of_several_days(case.pictures.values()):
+        found.insert(0, "The pictures are from different days. A case should hold one examination.")
+    return found
 
 
 def gaps(case: ThyroidCase) -> list[str]:
@@ -89,8 +92,11 @@ def report(case: ThyroidCase) -> Report:
         if len(case.pictures) > 1 and (role := picture_title(case, picture)):
             title += f": {role.lower()}"
         views.append(View.of(title, case, picture, shapes(case, picture)))
-    unseen = [f"Picture {view.number} has measurements that are left out." for view in case.out_of_view]
-    summary = Summary(headline(case), (*cautions(case), *gaps(case), *unseen), _rows(case), versions)
+    remarks = [f"Picture {each.view.number} has measurements that are left out." for each in case.out_of_view]
+    for number, lobe in case.lobes.items():
+        if lobe.carried_from is not None:
+            remarks.append(f"The outline in picture {number} was carried over from frame {lobe.carried_from + 1}.")
+    summary = Summary(headline(case), (*cautions(case), *gaps(case), *dict.fromkeys(remarks)), _rows(case), versions)
     return Report(case.tool, "Thyroid ultrasound", summary, case.measurements(), views, _LEGEND, _LIMITS, True)
 
 

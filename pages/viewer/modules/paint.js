@@ -27,9 +27,10 @@ export function paint(camera, scene) {
     if (scene.wash?.naturalWidth) pen.drawImage(scene.wash, ...frame);
     pen.globalAlpha = 1;
     paintDots(pen, camera, scene);
-    for (const { style, label, points, colour } of scene.shapes) {
-      paintShape(pen, { ...scene.pens[style], ...(colour && { colour }) }, label, points.map(toScreen));
-    }
+    const labels = scene.shapes.map(({ style, label, points, colour }) => {
+      return paintShape(pen, { ...scene.pens[style], ...(colour && { colour }) }, label, points.map(toScreen));
+    });
+    paintLabels(pen, labels.filter(Boolean));
     scene.handles.forEach((handle, index) => {
       paintHandle(pen, toScreen([handle.x, handle.y]), handle.pinned, index === scene.selected);
     });
@@ -95,6 +96,20 @@ function paintMap(pen, camera, image) {
   stroke(pen, "#ffd43b", 1.5);
 }
 
+// After all the lines, and each moved clear of those before it, since half of a number is another number.
+function paintLabels(pen, labels) {
+  const taken = [];
+  for (const { text, x, y, colour, align, plate } of labels) {
+    const { width } = pen.measureText(text);
+    const left = align === "left" ? x : x - width / 2;
+    const clear = (row) => !taken.some(([l, r, at]) => left < r + 8 && l < left + width + 8 && Math.abs(row - at) < 17);
+    const row = plate ? ([0, 1, -1, 2, -2, 3].map((lines) => y + 18 * lines).find(clear) ?? y) : y;
+    if (plate) taken.push([left, left + width, row]);
+    write(pen, text, x, row, colour, align, plate);
+  }
+}
+
+// Gives its label, if it has one.
 function paintShape(pen, { colour, width, dash, centred, close_only: closeOnly, filled }, label, points) {
   const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
   const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
@@ -106,12 +121,13 @@ function paintShape(pen, { colour, width, dash, centred, close_only: closeOnly, 
   if (filled) pen.fill();
   stroke(pen, colour, width, dash);
   if (label && points.length === 2) {
-    const [x, y] = points[xs.indexOf(right)];
-    return write(pen, label, x + 14, y + 4, colour);
+    const steep = bottom - top > right - left;
+    const [x, y] = points[steep ? ys.indexOf(bottom) : xs.indexOf(right)];
+    return { text: label, colour, plate: true, ...(steep ? { x, y: y + 24, align: "center" } : { x: x + 14, y: y + 4, align: "left" }) };
   }
   const noRoomAbove = top < 20 && bottom > 60;
   const atTop = noRoomAbove ? Math.max(top, 0) + 18 : top - 7;
-  if (label) write(pen, label, (left + right) / 2, centred ? (top + bottom) / 2 + 4 : atTop, colour, "center", !centred);
+  return label && { text: label, x: (left + right) / 2, y: centred ? (top + bottom) / 2 + 4 : atTop, colour, align: "center", plate: !centred };
 }
 
 function paintSight(pen, [x, y]) {

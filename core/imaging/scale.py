@@ -60,6 +60,9 @@ class Region:
         left, top, right, bottom = self.box
         return (right - left) * (bottom - top)
 
+    def contains(self, other: "Region") -> bool:
+        return bool(self.holds(np.reshape(other.box, (2, 2)) - ((0,), (1,))).all())
+
     def holds(self, points: np.ndarray) -> np.ndarray:
         return np.asarray(
             ((points >= np.subtract(self.box[:2], 0.5)) & (points < np.subtract(self.box[2:], 0.5))).all(axis=1)

@@ -58,8 +58,20 @@ class Scan:
         return bool(self.regions) and common_scale(self.regions) is None
 
     def under(self, points: np.ndarray) -> "Scan":
-        """With the scale for a measurement at these points: the picture's own, or else that of their region."""
-        return self if self.scale or not self.regions else self._with(scale_under(self.regions, points))
+        """With the scale for a measurement at these points: one that was given, or else that of their region.
+
+        Outside all of its regions a screen may show anything, such as a trace or another pane, so there is none.
+        """
+        if not self.regions or (self.scale and all(self.scale != region.scale for region in self.regions)):
+            return self
+        if (own := scale_under(self.regions, points)) is None:
+            return self._without_scale if self.scale else self
+        return self if self.scale else self._with(own)
+
+    @cached_property
+    def _without_scale(self) -> "Scan":
+        why = "The outline lies outside the region that the scanner gave a scale for."
+        return replace(self, scale=None, distrusted=why)
 
     @property
     def laterality(self) -> Side | None:

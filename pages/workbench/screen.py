@@ -73,7 +73,7 @@ def show(screen: ToolScreen) -> None:
         screen.batch_row(bench)
     if picture is None:
         notices.show(bench, state, busy)
-        if not busy:
+        if not (busy or bench.doubts):
             _no_picture(bench)
         return
     if screen.instead(bench):

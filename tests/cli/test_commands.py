@@ -35,6 +35,9 @@ def test_a_bad_file_fails_alone_and_in_its_place(run, saved, tmp_path):
         "frames": 1,
         "mm_per_px": None,
         "scale_source": None,
+        "scale_distrusted": None,
+        "pixel_aspect": 1,
+        "regions": [],
     }
     assert np.array_equal(read_file(tmp_path / "out/scan.png.png").pixels, read_file(good).pixels)
 

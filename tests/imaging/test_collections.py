@@ -12,7 +12,7 @@ from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging.io.sources import from_paths, from_upload, one_for_each_slide
 from echoslide.core.imaging.read import read_bytes
 
-from .test_reading import GREY, IMAGE, dicom, packed
+from .test_reading import GREY, IMAGE, clip, dicom, packed
 
 JPEG = packed(IMAGE, "JPEG")
 
@@ -43,6 +43,8 @@ def listed(request, tmp_path):
         {"IHE_PDI/IMAGES/1.JPG": JPEG},
         {"Viewer/show.exe": b"MZ", "Viewer/icons/zoom.png": JPEG, "Viewer/qt.pak": b"x"},
         {"index.html": b"<p>", "logo.jpg": JPEG},
+        {"WEB/html/index.htm": b"<p>", "WEB/thumbs/1.jpg": JPEG, "Viewer/bin/v.exe": b"MZ", "Viewer/art/a.png": JPEG},
+        {"Show.app/Contents/Info.plist": b"<x>", "Show.app/Contents/Resources/icon.png": JPEG},
     ],
 )
 def test_a_disc_gives_only_its_scans(listed, extras):
@@ -52,6 +54,19 @@ def test_a_disc_gives_only_its_scans(listed, extras):
 def test_pictures_that_are_not_on_a_disc_are_kept(listed):
     files = {"disc/DICOM/1": dicom(), "disc/AUTORUN.INF": b"x", "disc/logo.jpg": JPEG, "own.jpg": JPEG}
     assert list(listed(files)) == ["disc/DICOM/1", "own.jpg"]
+
+
+def test_a_report_beside_dicom_hides_no_clip_or_picture_of_full_size(listed):
+    large = packed(IMAGE.resize((640, 480)), "JPEG")
+    files = {"a.log": dicom(), "other/clip.mp4": clip([GREY] * 2), "other/left.jpg": large, "report.html": b"<p>"}
+    assert list(listed(files)) == ["a.log", "other/clip.mp4", "other/left.jpg"]
+
+
+def test_a_zip_on_a_disc_gives_its_dicom_and_not_a_viewers_pictures(tmp_path):
+    files = {"DICOMDIR": b"", "1": dicom(), "art.zip": zipped({"splash.jpg": JPEG})}
+    for name, content in (files | {"more.zip": zipped({"2": dicom(StudyInstanceUID="1.2")})}).items():
+        (tmp_path / name).write_bytes(content)
+    assert [source.name for source in from_paths([str(tmp_path)])] == [f"{tmp_path}/1", f"{tmp_path}/more.zip/2"]
 
 
 def test_a_web_page_beside_plain_pictures_hides_none(listed):

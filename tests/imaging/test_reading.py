@@ -44,7 +44,7 @@ def dicom(pixels=GREY, photometric="MONOCHROME2", bits=8, **tags):
     return file.getvalue()
 
 
-def region(x=0.01, y=0.02, right=127, kind=1):
+def region(x=0.01, y=0.02, right=0, kind=1):
     item = pydicom.Dataset()
     item.update({"RegionSpatialFormat": 1, "RegionDataType": kind, "RegionLocationMaxX1": right})
     item.update({"PhysicalUnitsXDirection": 3, "PhysicalUnitsYDirection": 3, "PhysicalDeltaX": x, "PhysicalDeltaY": y})

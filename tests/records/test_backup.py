@@ -21,6 +21,7 @@ from echoslide.core.settings import settings
 
 from .. import examples
 from .stored import ADMINISTRATOR, FIRST, FIXTURES, ZERO_KEY, flip_a_bit, named, rows, small_case
+from .test_registry import scanned
 
 posix = pytest.mark.skipif(not sys.platform.startswith("linux"), reason="needs Linux's files and limits")
 
@@ -108,10 +109,7 @@ def test_saves_go_on_during_a_backup_which_is_of_one_moment(store, database, mon
 def test_enrolment_goes_on_after_a_restore(database, configure):
     configure(key=ZERO_KEY)
     backup.restore(FIXTURES / "0001.backup", ADMINISTRATOR)
-    assert (
-        Registry(Store.at()).enrol(Patient("New"), [examples.thyroid().lobes[1].captured()], True, FIRST, None).scans
-        == 1
-    )
+    assert Registry(Store.at()).enrol(Patient("New"), [scanned(2)], True, FIRST, None).scans == 1
 
 
 @posix

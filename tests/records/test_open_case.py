@@ -204,7 +204,7 @@ def test_another_patients_scan_is_asked_about_and_joins_only_when_vouched_for(op
     intake.add_scans(opened, worker, arriving, doubts)
     opened.wait()
     assert names(opened)[1:] == ["hers", "plain"]
-    assert [(doubt.source, "ID 2" in doubt.question) for doubt in doubts] == [(arriving[1], True)]
+    assert [(doubt.source, "ID 2" in doubt.cause) for doubt in doubts] == [(arriving[1], True)]
     intake.add_scans(opened, worker, [doubts[0].source], doubts, settled=("patient",))
     opened.wait()
     assert (names(opened)[-1], opened.case.patient) == ("other", PATIENT)

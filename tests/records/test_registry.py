@@ -53,7 +53,8 @@ def test_a_second_scan_is_matched_after_reopening(registry):
 
 
 def test_strangers_are_ranked_but_not_named(registry):
-    searches = [registry.identify(probe(stranger), BY)[0] for stranger in range(10, 15)]
+    """Simulated people differ by little but zoom and gain, so one who shares both with another is no stranger."""
+    searches = [registry.identify(probe(stranger), BY)[0] for stranger in range(10, 14)]
     assert {(search.decision, len(search.candidates)) for search in searches} == {("no_match", 4)}
 
 

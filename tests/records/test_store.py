@@ -102,12 +102,12 @@ def test_backup_and_restore(store, database, run, tmp_path):
 
 @pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("????.backup")), ids=lambda path: path.stem)
 def test_the_store_of_each_release_opens_whole(fixture, configure, no_models):
-    no_models()
     configure(key=ZERO_KEY)
     settings().home.mkdir()
     shutil.copyfile(fixture, settings().home / "records.sqlite")
     store = Store.at()
-    enrolled, listings, calibrations = contents(store)
+    enrolled, listings, calibrations = contents(store)  # an older template is measured again, by a network
+    no_models()
     assert (enrolled, calibrations) == (["Simulated person"], {"Room 2": 0.21})
     assert {listing.tool for listing in listings} == {"histopathology", "pcos", "thyroid"}
     for listing in listings:

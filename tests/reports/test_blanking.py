@@ -59,10 +59,18 @@ def test_text_round_the_echoes_is_blanked_and_the_ovary_is_whole(banner):
 
 
 def test_the_pdf_holds_the_blanked_picture_and_claims_no_more():
-    case = Case().with_picture(Picture.read(Scan("x", screen((0, 0, 0)))))
-    (page,) = pypdf.PdfReader(io.BytesIO(export(report_of(case), Chart(), "pdf").content)).pages
-    picture = np.asarray(page.images[0].image)
-    assert picture[: len(picture) // 13].max() < 10
+    pixels = screen((0, 0, 0))
+    pixels[:56, :, ::2] = 0  # the banner's text is now green, as nothing else is
+    report = report_of(Case().with_picture(Picture.read(Scan("x", pixels))))
+    report = replace(report, views=[replace(view, shapes=[]) for view in report.views])
+
+    def text_pixels(named):
+        (page,) = pypdf.PdfReader(io.BytesIO(export(report, Chart(), "pdf", named).content)).pages
+        red, green, _ = np.asarray(page.images[0].image, int).T
+        return page, (green - red > 100).sum()
+
+    (page, unnamed), (_, named) = text_pixels(False), text_pixels(True)
+    assert unnamed == 0 < named
     assert "is automatic and can miss text" in " ".join(page.extract_text().split())
     (page,) = pypdf.PdfReader(io.BytesIO(export(report_of(examples.histology()), Chart(), "pdf").content)).pages
     assert "Any text within the pictures" in page.extract_text()

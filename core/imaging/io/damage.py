@@ -1,12 +1,15 @@
 """Decoders meet bad bytes with every type of exception. These turn them all into a message."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from ...errors import EchoslideError
 from ..scan import Frames
+
+_OBJECT = re.compile(r" ?<\S+ object at \w+>")
 
 
 @contextlib.contextmanager
@@ -18,7 +21,9 @@ def explained(what: str = "The file") -> Iterator[None]:
     except MemoryError as error:
         raise EchoslideError("There is not enough memory to read this file. Export a part of it.") from error
     except Exception as error:
-        cause = str(error).partition("\n")[0][:100] or type(error).__name__
+        first, _, rest = str(error).partition("\n")
+        said = rest.strip().rpartition(": ")[2] if first.endswith(":") else first  # pydicom lists each decoder's cause
+        cause = _OBJECT.sub("", said)[:100] or type(error).__name__
         raise EchoslideError(f"{what} is damaged or cut short ({cause}). Export or copy it again.") from error
 
 

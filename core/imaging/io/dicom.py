@@ -11,13 +11,14 @@ import pydicom
 from pydicom import uid
 from pydicom.encaps import generate_fragments, parse_basic_offsets, parse_fragments
 from pydicom.multival import MultiValue
-from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, iter_pixels
+from pydicom.pixels import iter_pixels
 from pydicom.pixels.utils import get_expected_length
 
 from ...errors import EchoslideError
 from ..scan import Scan
-from . import damage, dicom_headers, dicom_jpeg, dicom_scales, limits
-from .pictures import as_rgb, to_bytes
+from . import damage, dicom_frames, dicom_headers, dicom_jpeg, dicom_scales, limits
+from .dicom_greys import displayed
+from .pictures import as_rgb
 
 _TISSUE = 1
 _SETTINGS = {"ManufacturerModelName": "scanner", "TransducerData": "probe"}
@@ -47,7 +48,10 @@ def read_dicom(name: str, content: bytes) -> Scan:
     dataset = dicom_headers.read_whole(content)
     if "Rows" not in dataset:
         raise EchoslideError("This DICOM file holds no image: it is a report or an index. Choose an image file.")
-    syntax, found = dataset.file_meta.TransferSyntaxUID, dicom_scales.calibration(dataset)
+    if "PixelData" not in dataset:
+        raise ValueError("its pixels are missing")
+    syntax = dataset.file_meta.TransferSyntaxUID = dicom_frames.syntax_of(dataset)
+    found = dicom_scales.calibration(dataset)
     if syntax in uid.MPEGTransferSyntaxes:
         scan = _video(name, dataset)
     elif syntax in _PLUGINS:
@@ -55,7 +59,7 @@ def read_dicom(name: str, content: bytes) -> Scan:
     else:
         raise EchoslideError(
             f"This DICOM file is compressed as '{syntax.name[:60]}', which Echoslide does not read. "
-            "Export it uncompressed, or as JPEG."
+            "Export it uncompressed."
         )
     header = {keyword: str(dataset.get(keyword) or "") for keyword in IDENTIFIERS + _REFERENCES}
     if side := dataset.get("ImageLaterality") or dataset.get("Laterality"):
@@ -76,14 +80,15 @@ def _video(name: str, dataset: pydicom.Dataset) -> Scan:
 def _frame_by_frame(name: str, dataset: pydicom.Dataset) -> Scan:
     syntax, count = dataset.file_meta.TransferSyntaxUID, int(dataset.get("NumberOfFrames") or 1)
     bytes_a_pixel = dataset.get("SamplesPerPixel", 1) * max(dataset.BitsAllocated // 8, 1)
+    if syntax in uid.JPEG2000TransferSyntaxes:
+        bytes_a_pixel += 4 * dataset.get("SamplesPerPixel", 1)  # its decoder works in 32 bits
     limits.check_size(dataset.Columns, dataset.Rows, count, bytes_a_pixel)
-    if syntax.is_compressed and "PlanarConfiguration" in dataset:
-        dataset.PlanarConfiguration = 0  # each codec has an order of its own, whatever the header says
+    dicom_frames.reconcile(dataset)
 
     @functools.cache
     def table(stored_as: np.dtype) -> np.ndarray:
         """What is shown for each stored value. A negative one counts from the end, as an index does."""
-        return _displayed(np.arange(256**stored_as.itemsize).astype(stored_as), dataset)
+        return displayed(np.arange(256**stored_as.itemsize).astype(stored_as), dataset)
 
     def decoded(first: int) -> Iterator[np.ndarray]:
         # pydicom finds a frame by counting from the first, so a whole clip is read in one pass.
@@ -92,7 +97,7 @@ def _frame_by_frame(name: str, dataset: pydicom.Dataset) -> Scan:
             if stored.ndim == 3 and dataset.BitsStored == 8:
                 yield np.ascontiguousarray(stored, np.uint8)
                 continue
-            shown = table(stored.dtype)[stored] if stored.itemsize <= 2 else _displayed(stored, dataset)
+            shown = table(stored.dtype)[stored] if stored.itemsize <= 2 else displayed(stored, dataset)
             yield shown if shown.ndim == 3 else as_rgb(shown)
 
     if count == 1:
@@ -123,34 +128,3 @@ def _settings(dataset: pydicom.Dataset) -> dict[str, str]:
 
 def _first(value: Any) -> Any:
     return value[0] if isinstance(value, MultiValue) else value
-
-
-def _displayed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
-    """8 bits for each value or, from a palette, three times 8."""
-    if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        colours = apply_color_lut(stored, dataset)[..., :3]
-        # Some scanners put 8-bit colours in 16-bit entries.
-        return colours.astype(np.uint8) if colours.max() < 256 else (colours >> 8).astype(np.uint8)
-    if dataset.get("SamplesPerPixel", 1) > 1:
-        return to_bytes(stored / (2**dataset.BitsStored - 1))
-    shares = _windowed(stored, dataset)
-    return to_bytes(1 - shares if dataset.PhotometricInterpretation == "MONOCHROME1" else shares)
-
-
-def _windowed(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
-    """Grey from 0 to 1. With no window the whole stored range is shown, since grey level is evidence."""
-    if dataset.get("WindowCenter") is not None and dataset.get("WindowWidth"):
-        dataset.VOILUTFunction = dataset.get("VOILUTFunction") or "LINEAR"  # pydicom refuses an empty one
-        black, white = apply_voi_lut(np.array([-np.inf, np.inf]), dataset, prefer_lut=False)
-        with np.errstate(over="ignore"):  # a sigmoid, far from its centre
-            shown = apply_voi_lut(apply_modality_lut(stored, dataset), dataset, prefer_lut=False)
-        return (shown - black) / (white - black)
-    if dataset.get("VOILUTSequence"):
-        entries, first_mapped, bits = dataset.VOILUTSequence[0].LUTDescriptor
-        # pydicom's indices into an 8-bit table would wrap round beyond its end.
-        values = (
-            apply_modality_lut(stored, dataset).astype(int).clip(first_mapped, first_mapped + (entries or 2**16) - 1)
-        )
-        return apply_voi_lut(values, dataset) / (2**bits - 1)
-    lowest = -(2 ** (dataset.BitsStored - 1)) if dataset.PixelRepresentation else 0
-    return (stored.astype(np.float32) - lowest) / (2**dataset.BitsStored - 1)

@@ -81,15 +81,23 @@ def read_whole(content: bytes) -> pydicom.Dataset:
         content = _PREAMBLE + content
     if _meta(stream := io.BytesIO(content)).get("TransferSyntaxUID") == uid.DeflatedExplicitVRLittleEndian:
         _check_inflated(stream, len(content))
+    limits.check_dicom_items(_items_in(content))
     dataset = pydicom.dcmread(io.BytesIO(content), force=True)
     if not dataset.file_meta.get("TransferSyntaxUID"):
         dataset.file_meta.TransferSyntaxUID = _SYNTAXES[dataset.original_encoding]
     return dataset
 
 
+def _items_in(content: bytes) -> int:
+    """Of sequences, in either byte order. Each takes a hundred times its own size once it is parsed."""
+    return content.count(b"\xfe\xff\x00\xe0") + content.count(b"\xff\xfe\xe0\x00")
+
+
 def _check_inflated(stream: IO[bytes], packed: int) -> None:
     """pydicom inflates a file in one go, so its size is first counted a step at a time."""
-    inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 1
+    inflater, size, items = zlib.decompressobj(-zlib.MAX_WBITS), 1, 0
     while not inflater.eof and (chunk := inflater.unconsumed_tail or stream.read(_STEP_BYTES)):
-        size += len(inflater.decompress(chunk, 16 * _STEP_BYTES))
+        part = inflater.decompress(chunk, 16 * _STEP_BYTES)
+        size, items = size + len(part), items + _items_in(part)
+        limits.check_dicom_items(items)
         limits.check_unpacked(packed, size, "Export it without deflation.")

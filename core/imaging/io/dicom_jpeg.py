@@ -9,7 +9,7 @@ from pydicom.pixels import get_decoder
 from pydicom.pixels.decoders.base import DecodeRunner
 from pydicom.uid import JPEGTransferSyntaxes
 
-from .jpeg_markers import is_subsampled
+from .codestreams import is_subsampled
 
 PLUGIN = "echoslide"
 _END_OF_IMAGE = b"\xff\xd9"
@@ -32,7 +32,7 @@ def decode_frame(frame: bytes, runner: DecodeRunner) -> bytes:
     samples = np.empty((runner.rows, runner.columns, runner.samples_per_pixel), f"u{runner.bits_allocated // 8}")
     jpeg8_decode(frame, colorspace=unconverted, outcolorspace=unconverted, out=samples.squeeze())
     runner.set_option("planar_configuration", 0)
-    if runner.photometric_interpretation == "RGB" and is_subsampled(frame):
+    if is_subsampled(frame):
         runner.set_option("photometric_interpretation", "YBR_FULL")
     return samples.tobytes()
 

@@ -14,7 +14,7 @@ import tifffile
 from tifffile import PHOTOMETRIC
 
 from ..scale import Box
-from . import jpeg_markers
+from . import codestreams
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +62,6 @@ class JpegTiles:
 
     def _decoded(self, jpeg: bytes) -> np.ndarray:
         """The TIFF's tag decides the colour space, whatever the tile says, unless only YCbCr is possible."""
-        whole = jpeg_markers.stating(jpeg, self.rgb and not jpeg_markers.is_subsampled(jpeg), self.tables)
+        whole = codestreams.stating(jpeg, self.rgb and not codestreams.is_subsampled(jpeg), self.tables)
         # Given the buffer, the decoder refuses a tile that claims to be larger.
         return np.asarray(simplejpeg.decode_jpeg(whole, buffer=np.empty((*self.tile_px[::-1], 3), np.uint8)))

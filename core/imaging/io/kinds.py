@@ -18,6 +18,7 @@ _STARTS: tuple[tuple[bytes, Kind], ...] = (
     (rb".{4}ftyp(hei|hev|mif|msf)", "heif"),
     (rb"\x89PNG|\xff\xd8\xff|BM|RIFF.{4}WEBP|GIF8|.{4}ftypavif|.{4}jP  ", "picture"),
     (rb"RIFF.{4}AVI |.{4}(ftyp|moov|mdat|wide)|\x1a\x45\xdf\xa3|\x30\x26\xb2\x75|\0\0\x01[\xb3\xba]", "video"),
+    (rb"(.{4})?G(.{187}|.{191})G(.{187}|.{191})G", "video"),  # a transport stream's packets
     (rb"PK(\x03\x04|\x05\x06)", "zip"),
 )
 _AS_A_PYRAMID = "Export it as a pyramidal OME-TIFF or SVS."

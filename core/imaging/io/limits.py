@@ -13,6 +13,7 @@ DECODED_BYTES = 600 * 2**20  # of one picture, at its own depth
 FRAMES = 5000
 FRAME_PIXELS = 9_000_000  # 4K fits
 SHORTEST_SIDE = 16
+DICOM_ITEMS = 200_000
 ARCHIVE_FILES = 10_000
 ARCHIVE_BYTES = 8000 * 2**20
 MOST_SHRINKAGE, ANY_SHRINKAGE_BYTES = 60, 64 * 2**20  # a larger file than this may be packed that many times at most
@@ -36,6 +37,11 @@ def check_unpacked(packed: int, unpacked: int, way_out: str) -> None:
         raise EchoslideError(f"The file unpacks to over the limit of {MOST_SHRINKAGE} times its size. {way_out}")
 
 
+def check_dicom_items(count: int) -> None:
+    if count > DICOM_ITEMS:
+        raise EchoslideError(f"The DICOM file is over the limit of {DICOM_ITEMS} items. Export a shorter clip.")
+
+
 def check_slide_bytes(size: int) -> None:
     if size > SLIDE_BYTES:
         raise EchoslideError(f"The slide is over the limit of {SLIDE_BYTES // 2**30} GB. Put it in the slide folder.")
@@ -47,7 +53,7 @@ def check_size(width: int, height: int, frames: int = 1, bytes_a_pixel: int = 3)
         raise too_many_pixels()
     if width * height * bytes_a_pixel > DECODED_BYTES:
         raise EchoslideError(
-            f"The image is over the limit of {DECODED_BYTES // 2**20} MB decoded. Save it as 8-bit RGB."
+            f"The image is over the limit of {DECODED_BYTES // 2**20} MB decoded. Save it as 8-bit TIFF or PNG."
         )
     if min(width, height) < SHORTEST_SIDE:
         raise EchoslideError(f"The image is only {width} x {height} pixels. Export it at full size.")

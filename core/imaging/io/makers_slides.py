@@ -10,6 +10,7 @@ import openslide
 
 from ...errors import EchoslideError
 from ..scale import Box, Scale
+from . import tiff_scales
 from .jpeg_tiles import JpegTiles
 from .pictures import Stated, flatten
 
@@ -45,6 +46,8 @@ class MakersSlide:
         self.bounds: Box = (left, top, left + width, top + height)  # of what was scanned, on the canvas
         x, y = (float(self.properties.get(f"openslide.mpp-{axis}", 0)) / 1000 for axis in "xy")
         self.stated = Stated(Scale((x, y), "the slide's metadata") if Scale.is_possible((x, y)) else None)
+        if vendor == "aperio" and self.stated.scale:
+            self.stated = tiff_scales.of_aperio((x, y), self.properties["openslide.comment"], self.sizes[0])
         self._direct: dict[int, JpegTiles | None] = {}
 
     def direct(self, level: int) -> JpegTiles | None:

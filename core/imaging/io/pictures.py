@@ -8,12 +8,14 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
+from ...errors import EchoslideError
 from ..scan import Scale, Scan
-from . import limits
+from . import codestreams, limits
 
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # `limits` has the say
 
 _FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF", "AVIF", "JPEG2000")
+_DECODERS_BYTES = {"JPEG2000": 16, "WEBP": 12, "AVIF": 12, "HEIF": 8}  # for each pixel, where they keep copies
 _STRIP_PX = 65_000
 # Programs write 72 to 2400 dpi as a placeholder. Only a microscope's resolution is finer than this.
 _LEAST_MEASURED_DPI = 10_000
@@ -40,13 +42,15 @@ def read_heic(name: str, content: bytes) -> Scan:
 
 
 def read_picture(name: str, content: bytes, formats: tuple[str, ...] = _FORMATS) -> Scan:
+    if codestreams.is_jpeg(content) and (own := codestreams.claim(content)) and own.bits != 8:
+        raise EchoslideError(f"This JPEG has {own.bits} bits, which Echoslide reads only in DICOM. Save it as TIFF.")
     try:
         image = Image.open(io.BytesIO(content), formats=formats)
     except Image.DecompressionBombError:
         raise limits.too_many_pixels() from None
     with image:
         deep = any(";16" in str(tile.args) for tile in image.tile[:1])
-        limits.check_size(*image.size, bytes_a_pixel=6 if deep else 4)
+        limits.check_size(*image.size, bytes_a_pixel=6 if deep else _DECODERS_BYTES.get(image.format or "", 4))
         stated = _stated(image)
         if deep and image.mode in ("RGB", "RGBA"):
             # Pillow keeps only the top byte of deep colour, and so a camera's 12 bits would be all but black.
@@ -62,7 +66,7 @@ def _stated(image: Image.Image) -> Stated:
     if across > 0 and down > 0:
         return stated_by_resolution((25.4 / across, 25.4 / down), "resolution tag")
     across, down = image.info.get("aspect") or image.info.get("jfif_density") or (1, 1)  # with no unit
-    return Stated(aspect=_usual_aspect(down / across if across else 1))
+    return Stated(aspect=usual_aspect(down / across if across else 1))
 
 
 def stated_by_resolution(mm_per_px: tuple[float, float], tag: str) -> Stated:
@@ -73,10 +77,10 @@ def stated_by_resolution(mm_per_px: tuple[float, float], tag: str) -> Stated:
     if min(x, y) <= 0:
         return Stated()
     why = f"Its {tag} gives {25.4 / x:.0f} dpi, as programs write for a screen or a printer."
-    return Stated(None, _usual_aspect(x / y), why)
+    return Stated(None, usual_aspect(x / y), why)
 
 
-def _usual_aspect(aspect: float) -> float:
+def usual_aspect(aspect: float) -> float:
     """Beyond what any video standard has, it is a careless tag."""
     return aspect if 0.5 <= aspect <= 2 and abs(aspect - 1) > 0.01 else 1
 
@@ -115,10 +119,12 @@ def flatten(image: Image.Image, background: str | None = None) -> np.ndarray:
 def eight_bit(values: np.ndarray, top: float | None = None) -> np.ndarray:
     """These formats do not say how many of their bits are used: take the least usual depth that holds the values.
 
-    `top` is their greatest, where these are only a part of them.
+    `top` is their greatest, where these are only a part of them. A microscope's field always holds some near-white, so
+    colour may have any even depth. A grey scan may just be dark.
     """
     top = np.nanmax(values) if top is None else top
-    return stretched(values, next((white for white in (1, 255, 4095, 65535) if top <= white), top))
+    whites = (1, 255, 1023, 4095, 16383, 65535) if values.ndim == 3 else (1, 255, 4095, 65535)
+    return stretched(values, next((white for white in whites if top <= white), top))
 
 
 def stretched(values: np.ndarray, white: float) -> np.ndarray:

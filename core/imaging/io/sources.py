@@ -96,17 +96,21 @@ def _zip_at(path: Path, _changed_ns: int) -> zipfile.ZipFile:
 def _folder(given: str) -> list[Source]:
     root = Path(given)
     files = [file for file in root.rglob("*") if file.is_file() and not listing.is_hidden(file.relative_to(root))]
-    parts_of_slides = {file.with_suffix("") for file in files if file.suffix.lower() == ".mrxs"}
+    parts_of_slides: set[Path] = set()
     if any(file.suffix.lower() in (".vms", ".vmu") for file in files):
         from .slides import parts_beside
 
-        parts_of_slides |= {
+        parts_of_slides = {
             part for file in files if file.suffix.lower() in (".vms", ".vmu") for part in parts_beside(file)
         }
     heads: dict[PurePath, bytes] = {
-        file.relative_to(root): _head(file) for file in files if parts_of_slides.isdisjoint((file, file.parent))
+        file.relative_to(root): _head(file) for file in files if file not in parts_of_slides
     }
-    sources = [source for path in listing.scans_among(heads) for source in _file(str(root / path))]
+    listed, sources = listing.Collection(heads), []
+    for path in listed.scans():
+        found = _file(str(root / path))
+        of_a_viewer = listed.on_a_disc(path) and kind_of(heads[path]) == "zip" and not any(s.study for s in found)
+        sources += [] if of_a_viewer else found
     return one_for_each_slide(sources) or [_refused(given, "The folder holds no image.")]
 
 
@@ -143,7 +147,7 @@ def _archive(name: str, opened: Callable[[], zipfile.ZipFile]) -> list[Source]:
             members = _members(opened())
             heads = {path: _member_head(opened(), member) for path, member in members.items()}
             sources = []
-            for path in listing.scans_among(heads):
+            for path in listing.Collection(heads).scans():
                 source = Source(f"{name}/{members[path].filename}", functools.partial(read, path, members[path]))
                 sources.append(_placed(source, heads[path], functools.partial(opened().open, members[path])))
     except EchoslideError as error:
@@ -163,8 +167,7 @@ def _members(archive: zipfile.ZipFile) -> dict[PurePath, zipfile.ZipInfo]:
     paths: dict[PurePath, zipfile.ZipInfo] = {PurePath(*PureWindowsPath(each.filename).parts): each for each in files}
     if len(paths) < len(files):
         raise EchoslideError("The ZIP has two files of one name. Unpack it first, and keep both.")
-    parts_of_slides = {path.with_suffix("") for path in paths if path.suffix.lower() == ".mrxs"}
-    return {path: paths[path] for path in paths if not listing.is_hidden(path) and path.parent not in parts_of_slides}
+    return {path: paths[path] for path in paths if not listing.is_hidden(path)}
 
 
 def _member_head(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

@@ -2,61 +2,43 @@
 
 import io
 import math
-from xml.etree import ElementTree
 
 import numpy as np
 import tifffile
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image
 from tifffile import COMPRESSION, PHOTOMETRIC
 
 from ...errors import EchoslideError
+from ..modality import is_stained
 from ..scan import Scan
-from . import jpeg_markers, limits, tiff_scales
+from . import codestreams, limits, tiff_pages, tiff_scales
 from .pictures import as_rgb, eight_bit, flatten, stretched
 
 _FIRST_SIDEWAYS_ORIENTATION = 5
-_COLOURS = ["red", "green", "blue"]
+_MIRRORED_AXES = {2: (1,), 3: (0, 1), 4: (0,), 6: (1,), 7: (0, 1), 8: (0,)}  # once any turn on its side is made
+_WITH_OWN_SIZE = (7, 33003, 33004, 33005, 34712, 34892)  # JPEG and JPEG 2000
 
 
 def read_tiff(name: str, content: bytes) -> Scan:
     # The file's `series` would open any other files that its OME metadata names, so only `pages` is used.
     with tifffile.TiffFile(io.BytesIO(content)) as file:
-        ome = ome_pixels(file)
-        pages = planes(file, ome)
-        page = pages[0]
-        bytes_a_pixel = len(pages) * page.nbytes // max(page.imagewidth * page.imagelength, 1)
-        limits.check_size(page.imagewidth, page.imagelength, bytes_a_pixel=bytes_a_pixel)
-        samples = _samples(page) if len(pages) == 1 else np.dstack([_samples(each) for each in pages])
-        pixels = as_colours(samples, pages, ome)
-        stated, orientation = tiff_scales.stated(file, ome), page.tags.valueof("Orientation", 1)
-    if orientation != 1:
-        image = Image.fromarray(pixels)
-        image.getexif()[ExifTags.Base.Orientation] = orientation
-        pixels = np.array(ImageOps.exif_transpose(image))
+        ome = tiff_pages.ome_pixels(file)
+        pages = tiff_pages.planes(file, ome)
+        pixels = _picture(pages, ome)
+        if len(pages) == 1 and not ome and (three := tiff_pages.three_alike(file)):
+            pixels = colours if is_stained(colours := _picture(three, ome)) else pixels
+        stated, orientation = tiff_scales.stated(pages[0], ome), pages[0].tags.valueof("Orientation", 1)
     if orientation >= _FIRST_SIDEWAYS_ORIENTATION:
-        stated = stated.sideways()
-    return Scan(name, np.ascontiguousarray(pixels), **vars(stated))
+        pixels, stated = pixels.swapaxes(0, 1), stated.sideways()
+    return Scan(name, np.ascontiguousarray(np.flip(pixels, _MIRRORED_AXES.get(orientation, ()))), **vars(stated))
 
 
-def ome_pixels(file: tifffile.TiffFile) -> dict[str, str]:
-    """The attributes of the first image's Pixels element, and its channels' names. Empty for any other TIFF."""
-    found = ElementTree.fromstring(file.ome_metadata).find(".//{*}Pixels") if file.ome_metadata else None
-    if found is None:
-        return {}
-    return found.attrib | {"Channels": " ".join(each.get("Name", "") for each in found.iterfind("{*}Channel"))}
-
-
-def planes(file: tifffile.TiffFile, ome: dict[str, str]) -> list[tifffile.TiffPage]:
-    """The first page or, where three channels are each kept as a grey page, those of red, green and blue."""
-    imagej = file.imagej_metadata or {}
-    names = (ome.get("Channels") or " ".join(imagej.get("Labels", ()))).lower().split()
-    named = sorted(names) == sorted(_COLOURS)
-    channels = ome.get("SizeC") or (3 if named else imagej.get("channels", 1))
-    if int(channels) != 3 or file.pages.first.samplesperpixel != 1:
-        return [file.pages.first]
-    faster_axes = ome.get("DimensionOrder", "XYC").removeprefix("XY").partition("C")[0]
-    step = math.prod(int(ome[f"Size{axis}"]) for axis in faster_axes)
-    return [file.pages[channel * step].aspage() for channel in (map(names.index, _COLOURS) if named else range(3))]
+def _picture(pages: list[tifffile.TiffPage], ome: dict[str, str]) -> np.ndarray:
+    page = pages[0]
+    bytes_a_pixel = len(pages) * page.nbytes // max(page.imagewidth * page.imagelength, 1)
+    copies = 3 if page.extrasamples else 1  # to lay it on its background
+    limits.check_size(page.imagewidth, page.imagelength, bytes_a_pixel=copies * bytes_a_pixel)
+    return as_colours(_samples(page) if len(pages) == 1 else np.dstack([_samples(each) for each in pages]), pages, ome)
 
 
 def prepare(page: tifffile.TiffPage) -> None:
@@ -66,10 +48,20 @@ def prepare(page: tifffile.TiffPage) -> None:
         raise EchoslideError(f"This TIFF's compression, {method}, is not one that Echoslide reads. Save it with LZW.")
     if math.prod(page.chunks) * page.bitspersample // 8 > limits.DECODED_BYTES:
         raise limits.too_many_pixels()
-    if page.compression == COMPRESSION.JPEG and page.photometric == PHOTOMETRIC.RGB:
+    if page.compression == COMPRESSION.JPEG and page.planarconfig == tifffile.PLANARCONFIG.SEPARATE:
+        page.is_jfif = True  # or tifffile tells the decoder that each grey plane is RGB
+    elif page.compression == COMPRESSION.JPEG and page.photometric == PHOTOMETRIC.RGB:
         page.parent.filehandle.seek(max(page.dataoffsets))
-        if jpeg_markers.is_subsampled(page.parent.filehandle.read(4096)):
+        if codestreams.is_subsampled(page.parent.filehandle.read(4096)):
             page.photometric = PHOTOMETRIC.YCBCR
+    if page.compression == COMPRESSION.APERIO_JP2000_YCBC and "YUV" in page.parent.pages.first.description:
+        page.photometric, page.subsampling = PHOTOMETRIC.YCBCR, (1, 1)
+
+
+def require_as_tagged(packed: bytes, page: tifffile.TiffPage) -> None:
+    """Of a tile or a strip, before it is decoded."""
+    if page.compression in _WITH_OWN_SIZE:
+        codestreams.require_within(packed, page.tilewidth or page.imagewidth, page.tilelength or page.imagelength + 16)
 
 
 def _samples(page: tifffile.TiffPage) -> np.ndarray:
@@ -78,6 +70,12 @@ def _samples(page: tifffile.TiffPage) -> np.ndarray:
     end = max(offset + length for offset, length in zip(page.dataoffsets, page.databytecounts, strict=True))
     if page.compression != COMPRESSION.NONE and end > page.parent.filehandle.size:
         raise ValueError("its last pixels are missing")  # some decoders would make them up
+    if page.compression in _WITH_OWN_SIZE:
+        for offset, length in zip(page.dataoffsets, page.databytecounts, strict=True):
+            page.parent.filehandle.seek(offset)
+            require_as_tagged(page.parent.filehandle.read(length), page)
+    if page.photometric in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR) and page.bitspersample == 8:
+        page.nodata = 255  # a tile that was left out is glass
     first_slice = page.asarray(squeeze=False)[:, 0]  # (planes, height, width, samples in each)
     return np.moveaxis(first_slice, 0, 2).reshape(page.imagelength, page.imagewidth, -1)
 

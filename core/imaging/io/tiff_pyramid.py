@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 
 from ..scale import Box
-from . import tiff, tiff_scales
+from . import tiff, tiff_pages, tiff_scales
 from .jpeg_tiles import JpegTiles
 
 Level = list[tifffile.TiffPage]  # one page, or three that are its colours
@@ -21,7 +21,7 @@ _NOT_A_LEVEL = re.compile("label|macro", re.IGNORECASE)
 
 def levels_of(file: tifffile.TiffFile) -> list[Level]:
     """From the finest. Reduced levels are SubIFDs, or later tiled pages of the same shape."""
-    planes = tiff.planes(file, tiff.ome_pixels(file))
+    planes = tiff_pages.planes(file, tiff_pages.ome_pixels(file))
     if not planes[0].is_tiled:
         return []
     found = [planes]
@@ -30,7 +30,7 @@ def levels_of(file: tifffile.TiffFile) -> list[Level]:
             [page.aspage() for page in level] for level in zip(*(each.pages or () for each in planes), strict=True)
         ]
     else:
-        reduced = [[page.aspage()] for page in file.pages[1:]] if len(planes) == 1 else []
+        reduced = [[page.aspage()] for page in file.pages[planes[0].index + 1 :]] if len(planes) == 1 else []
     for level in reduced:
         page, last = level[0], found[-1][0]
         across, down = page.imagewidth / planes[0].imagewidth, page.imagelength / planes[0].imagelength
@@ -51,13 +51,13 @@ class TiffPyramid:
 
     def __init__(self, path: Path) -> None:
         self._file, self._turn = tifffile.TiffFile(path), threading.Lock()
-        self._levels, self._ome = levels_of(self._file), tiff.ome_pixels(self._file)
+        self._levels, self._ome = levels_of(self._file), tiff_pages.ome_pixels(self._file)
         for page in itertools.chain(*self._levels):
             tiff.prepare(page)
         self.sizes = [(level[0].imagewidth, level[0].imagelength) for level in self._levels]
         self.downsamples = [float(np.mean(np.divide(self.sizes[0], size))) for size in self.sizes]
         self.bounds = (0, 0, *self.sizes[0])
-        self.stated = tiff_scales.stated(self._file, self._ome)
+        self.stated = tiff_scales.stated(self._levels[0][0], self._ome)
         self._direct = [JpegTiles.of_page(path, level[0]) for level in self._levels]
         self._top: int | None = None
         if self._levels[0][0].bitspersample > 8:  # every part must be given the same depth
@@ -104,5 +104,6 @@ class TiffPyramid:
             packed = self._file.filehandle.read(length)
         if len(packed) < length:
             raise ValueError("its last tiles are missing")
+        tiff.require_as_tagged(packed, page)
         decoded = page.decode(packed, index, jpegtables=page.jpegtables)[0]
         return None if decoded is None else np.asarray(decoded[0])

@@ -24,7 +24,7 @@ def read_video(name: str, content: bytes) -> Scan:
         with _opened(content) as clip:
             clip.streams.video[0].codec_context.options = {"max_pixels": str(limits.FRAME_PIXELS)}
             for frame in itertools.islice(clip.decode(video=0), first, None):
-                yield np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90))
+                yield _as_shown(frame)
 
     with _opened(content) as clip:
         if not clip.streams.video:
@@ -34,11 +34,26 @@ def read_video(name: str, content: bytes) -> Scan:
             raise EchoslideError("This clip's codec is not one that Echoslide reads. Export it as MP4 with H.264.")
         count = sum(1 for packet in clip.demux(stream) if packet.size and not packet.is_discard)
         limits.check_size(stream.width, stream.height, count)
-        aspect, stored = float(stream.sample_aspect_ratio or 1), (stream.height, stream.width)
+        aspect = float(stream.sample_aspect_ratio or 1)
     if not count:
         raise EchoslideError("This clip has no frames. Export it again.")
     frames = damage.checked(decoded, count)
     pixels = next(frames(0))
-    return Scan(
-        name, pixels, frame_count=count, frames=frames, aspect=aspect if pixels.shape[:2] == stored else 1 / aspect
-    )
+    if aspect != 1:
+        with _opened(content) as clip:
+            aspect = 1 / aspect if _turn(next(clip.decode(video=0)))[0] else aspect
+    return Scan(name, pixels, frame_count=count, frames=frames, aspect=aspect)
+
+
+def _turn(frame: av.VideoFrame) -> tuple[bool, tuple[int, ...]]:
+    """Whether a player swaps its rows and columns, and which axes it then mirrors."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return False, ()
+    (a, b, _), (c, d, _), _ = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3).tolist()
+    sideways = abs(b) > abs(a)
+    return sideways, tuple(axis for axis, sign in enumerate((b, c) if sideways else (d, a)) if sign < 0)
+
+
+def _as_shown(frame: av.VideoFrame) -> np.ndarray:
+    pixels, (sideways, mirrored) = frame.to_ndarray(format="rgb24"), _turn(frame)
+    return np.ascontiguousarray(np.flip(pixels.swapaxes(0, 1) if sideways else pixels, mirrored))

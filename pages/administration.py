@@ -1,4 +1,4 @@
-"""The audit trail, patients' details, erasure and backup."""
+"""The audit trail, the clinic's settings, patients' details, erasure and backup."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from ..core.records import audit
 from ..core.records.erasure import everyone
 from ..core.records.patients import PatientRecord
 from ..core.reports.report import moment
-from . import backup, erasure, patient_details
+from . import backup, clinic, erasure, patient_details
 from .server import records
 from .server.access import user
 
@@ -17,9 +17,13 @@ def page() -> None:
     audit.require_administrator(records.store(), user(), "open this page")
     left, right = st.columns([3, 2], gap="medium")
     with right:
+        st.subheader("Reports", anchor=False)
+        clinic.reports()
+        st.subheader("Archives", anchor=False)
+        clinic.archives()
         people = everyone(records.store(), user())
         st.subheader("Erasure", anchor=False)
-        st.caption("Removes a person's templates, cases, drafts and images. Earlier backups still hold them.")
+        st.caption("Removes a person's templates, cases, drafts and received studies. Earlier backups still hold them.")
         erasure.panel([person.patient for person in people])
         _correction(
             {person.patient.label: PatientRecord(person.key, person.patient) for person in people if person.key}

@@ -1,15 +1,13 @@
 """The user's drafts and the saved cases: search, reopen and delete."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
-from ..core.records import cases, drafts, patients
+from ..core.records import cases, deliveries, drafts, patients
 from ..core.records.cases import Target
 from ..core.records.drafts import Draft
 from ..core.records.listings import Listing
-from ..core.records.open_case import OpenCase
 from ..core.records.search import Query, Status, find
 from ..core.records.store import Store
 from ..core.records.users import User
@@ -17,22 +15,19 @@ from ..core.reports.report import counted, moment
 from ..core.reports.tools import TOOLS
 from ..core.review.typed import parse_date
 from . import patient_details
-from .server import budget, records
+from .server import records
 from .server.access import user
 from .server.policy import policy
-from .server.visitors import holdings
-from .workbench import actions, links
-from .workbench.bench import open_cases
+from .workbench import actions, filing, opening, timeline
+from .workbench.paging import page_of
 from .workbench.text import errors_shown, plain
-from .workbench.workspace import workspace
 
-_A_PAGE = 15
 _STATUSES: dict[Status, str] = {"signed": "Signed", "unsigned": "Not signed"}
 
 
 def page() -> None:
     store, owner = records.store(), user()
-    for opened in _own_open_cases():
+    for opened in opening.own_open_cases():
         opened.keep_draft()
     query = _query()
     for draft_target in drafts.damaged(store, owner):
@@ -45,7 +40,7 @@ def page() -> None:
             else f"for {drafts.KEPT_DAYS} days after its last change"
         )
         st.caption(f"{counted(len(own), 'draft')}. Only you can see them, and each is kept {kept}.")
-        for draft in own[_page_of("drafts", len(own), query)]:
+        for draft in own[page_of("drafts", len(own), query)]:
             _draft_row(draft)
     st.subheader("Saved cases", anchor=False)
     found = find(store, query)
@@ -55,8 +50,11 @@ def page() -> None:
         st.info("Nothing is saved yet. Each tool has a Save button." if query == Query() else "No case matches.")
         return
     st.caption(f"{counted(len(found.listings), 'case')}. Times are UTC.")
-    for listing in found.listings[_page_of("cases", len(found.listings), query)]:
-        _case_row(listing, any(draft.origin and draft.origin.target.id == listing.id for draft in own))
+    shown = found.listings[page_of("cases", len(found.listings), query)]
+    sent = deliveries.of_cases(store, [listing.id for listing in shown])
+    for listing in shown:
+        has_draft = any(draft.origin and draft.origin.target.id == listing.id for draft in own)
+        _case_row(listing, has_draft, filing.badge(sent[listing.id], listing.revision))
 
 
 def _query() -> Query:
@@ -68,32 +66,15 @@ def _query() -> Query:
     return Query(words, tool, status, parse_date(since), parse_date(until))
 
 
-def _page_of(name: str, total: int, query: Query) -> slice:
-    """Another search starts on its first page."""
-    last, key = -(-total // _A_PAGE), f"page-{name}-{hash(query)}"
-    number = st.number_input(f"Page of {name}, of {last}", 1, last, width=180, key=key) if last > 1 else 1
-    return slice((number - 1) * _A_PAGE, number * _A_PAGE)
-
-
-def _own_open_cases() -> list[OpenCase[Any]]:
-    store, owner = records.store(), user()
-    return [opened for opened in open_cases() if opened.store is store and opened.owner == owner and not opened.closed]
-
-
 def _whose(listing: Listing) -> str:
     return listing.patient.label or ", ".join(listing.files)[:120] or "No patient and no picture"
 
 
-def _describe(listing: Listing, kept: str) -> None:
+def _describe(listing: Listing, kept: str, badge: str = "") -> None:
     signed = f":green-badge[Signed by {plain(listing.signed_by)}]" if listing.signed_by else ":gray-badge[Not signed]"
-    about = f"{TOOLS[listing.tool].title}: {listing.summary.headline}. {kept}"
-    st.markdown(f"**{plain(_whose(listing))}** {signed}  \n:small[{plain(about)}]", width="stretch")
-
-
-def _show(opened: OpenCase[Any]) -> None:
-    budget.require_room(holdings(), budget.size_of([opened.case]))
-    workspace().open(opened.case.tool, [opened])
-    links.go(opened.case.tool)
+    examined = f", {listing.examined}" if listing.examined else ""
+    about = f"{TOOLS[listing.tool].title}{examined}: {listing.summary.headline}. {kept}"
+    st.markdown(f"**{plain(_whose(listing))}** {signed} {badge}  \n:small[{plain(about)}]", width="stretch")
 
 
 # Each button's key names its record and revision. A press on a row that has changed or gone finds no button.
@@ -118,13 +99,9 @@ def _draft_row(draft: Draft) -> None:
         discard = st.button("Discard", key=f"discard-{listing.id}-{listing.revision}")
     with errors_shown():
         if resume:
-            _show(_open_draft(listing.id) or OpenCase.of_draft(records.store(), user(), listing.id))
+            opening.show(opening.draft(listing.id))
     if discard:
         _confirm_discard(listing)
-
-
-def _open_draft(draft_id: str) -> OpenCase[Any] | None:
-    return next((opened for opened in _own_open_cases() if opened.draft.id == draft_id), None)
 
 
 @st.dialog("Discard this draft?")
@@ -133,7 +110,7 @@ def _confirm_discard(listing: Listing) -> None:
     with errors_shown():
         if st.button("Discard this draft for good", key=f"really-discard-{listing.id}-{listing.revision}"):
             seen = Target(listing.id, listing.revision)
-            if opened := _open_draft(listing.id):
+            if opened := opening.open_draft(listing.id):
                 opened.discard(seen)
             else:
                 drafts.discard(records.store(), seen, user())
@@ -144,21 +121,24 @@ def _saved_text(listing: Listing) -> str:
     return f"Case {listing.id}, revision {listing.revision}, saved by {listing.saved_by} at {moment(listing.saved_at)}."
 
 
-def _case_row(listing: Listing, has_draft: bool) -> None:
+def _case_row(listing: Listing, has_draft: bool, badge: str) -> None:
     name = f"{listing.id}-{listing.revision}"
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"case-{listing.id}"):
-        _describe(listing, _saved_text(listing) + (" You have a draft of it, above." if has_draft else ""))
+        _describe(listing, _saved_text(listing) + (" You have a draft of it, above." if has_draft else ""), badge)
         reopen = st.button("Reopen", key=f"reopen-{listing.id}", type="primary")
+        history = listing.patient.named and st.button("Timeline", key=f"timeline-of-{listing.id}")
         details = st.button("Details and revisions", key=f"details-{listing.id}")
         correct = listing.patient.named and st.button("Correct patient", key=f"correct-patient-{name}")
         delete = st.button("Delete", key=f"delete-{name}")
     with errors_shown():
-        if correct and not (details or delete):
+        if correct and not (details or delete or history):
             patient_details.dialog(patients.record_of(records.store(), listing.patient))
         if reopen:
-            _show(OpenCase.of_saved(records.store(), user(), listing.id))
+            opening.show(opening.saved(listing.id))
     if details:
         _details(listing)
+    elif history:
+        timeline.dialog(listing.patient, listing.id)
     elif delete:
         _confirm_delete(listing)
 
@@ -182,7 +162,7 @@ def _details(listing: Listing) -> None:
                 _describe(revision, _saved_text(revision))
                 wanted = st.button(f"Open revision {revision.revision}", key=f"open-{listing.id}-{revision.revision}")
             if wanted:
-                _show(OpenCase.of_saved(records.store(), user(), listing.id, revision.revision))
+                opening.show(opening.saved(listing.id, revision.revision))
     st.subheader(plain(summary.headline), anchor=False)
     st.markdown(plain(" ".join(summary.reasons)))
     rows = summary.measurements | {f"Model: {name}": version for name, version in summary.versions.items()}

@@ -50,4 +50,7 @@ def _erase(patient: Patient, also: Mapping[str, bool]) -> str:
     if not results:
         raise patients.Unknown
     totals = {what: sum(result[f"{what}s_erased"] for result in results) for what in ("scan", "case", "draft")}
-    return ", ".join(counted(total, what) for what, total in totals.items())
+    parts = [counted(total, what) for what, total in totals.items()]
+    if studies := sum(result["studies_erased"] for result in results):
+        parts.append(counted(studies, "received study", "received studies"))
+    return ", ".join(parts)

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ..core.reports.report import NOTICE
-from . import administration, cases, gate, home, models, tour
+from . import administration, cases, gate, home, inbox, models, tour
 from .histology import page as histopathology
 from .pcos import page as pcos
 from .server import access, private
@@ -21,6 +21,7 @@ _SCRIPT = f"<script>{Path(__file__).with_name('single_clicks.js').read_text(enco
 _DEMO_NOTICE = "This demo stores nothing. Do not upload patients' scans."
 _PAGES = {
     "home": ("Echoslide", home.page),
+    "inbox": ("Inbox", inbox.page),
     "pcos": ("PCOS", pcos.page),
     "histopathology": ("Histopathology", histopathology.page),
     "slides": ("Whole slides", slides.page),
@@ -34,10 +35,13 @@ _PAGES = {
 def run() -> None:
     rules, visitor = policy(), access.visitor()
     user = visitor.user
+    left_out = ["inbox"] if rules.demo else []
+    if rules.demo or (user and not user.administrator):
+        left_out.append("administration")
     pages = {
         name: st.Page(draw, title=title, url_path=name, default=name == "home")
         for name, (title, draw) in _PAGES.items()
-        if name != "administration" or not (rules.demo or (user and not user.administrator))
+        if name not in left_out
     }
     st.session_state[links.PAGES] = pages
     current = st.navigation(list(pages.values()), position="top" if user else "hidden")

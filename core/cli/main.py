@@ -1,5 +1,6 @@
 """The `echoslide` command."""
 
+import contextlib
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,7 @@ import typer
 
 from ..errors import EchoslideError
 from ..settings import override
-from . import histology, images, models, records, thyroid
+from . import histology, images, models, pacs, records, thyroid
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -39,6 +40,9 @@ def serve(
     secrets: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="Sign-in settings, in TOML.")
     ] = None,
+    receive: Annotated[int | None, typer.Option(min=1, max=65535, help="Also take DICOM on this port.")] = None,
+    receive_host: pacs.ReceiveHost = pacs.LOOPBACK,
+    senders: pacs.Senders = None,
 ) -> None:
     """Start the web app."""
     from streamlit.web import cli
@@ -47,12 +51,16 @@ def serve(
     options = {"server.address": host, "server.port": port, "secrets.files": secrets and secrets.resolve()}
     # By the path of app.py, so that Streamlit reads the safe defaults that lie beside it.
     script = Path(__file__).parents[2] / "app.py"
-    cli.main(["run", str(script), *(f"--{name}={value}" for name, value in options.items() if value)], "streamlit")
+    if not receive and (senders or receive_host != pacs.LOOPBACK):
+        raise EchoslideError("--sender and --receive-host need --receive with a port.")
+    with pacs.receiving(receive_host, receive, senders) if receive else contextlib.nullcontext():
+        cli.main(["run", str(script), *(f"--{name}={value}" for name, value in options.items() if value)], "streamlit")
 
 
 for command in (
     images.inspect, images.pcos, histology.mitosis, histology.tissue,
     thyroid.contour, thyroid.enroll, thyroid.identify, thyroid.verify,
+    pacs.receive, pacs.inbox, pacs.send,
     records.people, records.forget, records.cases, records.revisions, records.export, records.delete,
     records.audit, records.backup, records.restore,
     models.train, models.evaluate,

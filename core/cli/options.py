@@ -15,7 +15,9 @@ Files = Annotated[list[str], typer.Argument(help="Images, folders or ZIP archive
 PerPx = Annotated[float | None, typer.Option(help="The scale, in place of the file's own.")]
 Pane = Annotated[Side | None, typer.Option(help="Read one pane of a split screen.")]
 Export = Annotated[Path | None, typer.Option("--export", file_okay=False, help="Write reports to this folder.")]
-Formats = Annotated[str, typer.Option(help="Any of pdf, overlay, mask, json, csv, geojson, sr and training.")]
+Formats = Annotated[
+    str, typer.Option(help="Any of pdf, text, overlay, mask, json, csv, geojson, sr, dicom-pdf, training.")
+]
 Named = Annotated[bool, typer.Option("--identifiers", help="Put the patient's identifiers and file names in them.")]
 Hide = Annotated[str, typer.Option(help="Black out text burnt into the pixels: two corners a box, 'x,y x,y'.")]
 

@@ -54,7 +54,7 @@ def forget(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Erase a person, with their templates, cases, drafts and images."""
+    """Erase a person, with their templates, cases, drafts, received studies and images."""
     from ..records.erasure import Undecided, forget
 
     store, user = opened()
@@ -96,6 +96,7 @@ def revisions(case: CaseId, as_json: AsJson = False) -> None:
 
 def _listed(listing: "Listing") -> Answer:
     plain = {name: value for name, value in vars(listing).items() if name not in ("patient", "summary")}
+    plain["examined"] = listing.examined and str(listing.examined)
     return plain | {"person": listing.patient.label} | vars(listing.summary)
 
 

@@ -18,10 +18,13 @@ if TYPE_CHECKING:
 def read_file(path: Path | str) -> Scan:
     if slide := slide_at(path := Path(path)):
         return slide.as_scan()
+    return _decode(path.name, file_content(path))
+
+
+def file_content(path: Path) -> bytes:
     with damage.explained(), _opened(path) as file:
         limits.check_bytes(path.stat().st_size)
-        content = file.read()
-    return _decode(path.name, content)
+        return file.read()
 
 
 def read_bytes(name: str, content: bytes) -> Scan:

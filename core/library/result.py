@@ -41,13 +41,13 @@ class Shown:
 
     def _repr_png_(self) -> bytes | None:
         """The first picture, with its findings drawn."""
-        from ..reports.formats.overlay import overlay
+        from ..reports.formats.overlay import for_print, overlay
 
         if not self.report.views:
             return None
         view = self.report.views[0]
         too_large = max(view.scan.width, view.scan.height) > _LARGEST_SHOWN_PX
-        return png(overlay(view, _LARGEST_SHOWN_PX if too_large else None))
+        return png(for_print(view, _LARGEST_SHOWN_PX) if too_large else overlay(view))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

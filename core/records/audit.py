@@ -26,6 +26,11 @@ def note(store: Store, by: User, action: str, key: str | None = None, what: str 
         record(store, connection, by, action, key, what)
 
 
+def note_about(store: Store, by: User, action: str, patient: Patient, what: str = "") -> None:
+    with store.transaction() as connection:
+        record(store, connection, by, action, key_for(store, connection, patient), what)
+
+
 def require_administrator(store: Store, by: User, to: str) -> None:
     """A refusal goes in the trail. Call it outside any transaction, which the refusal would roll back."""
     if not by.administrator:
@@ -48,10 +53,15 @@ def exported(
     """
     with store.transaction() as connection:
         tombstones.require_seen(connection, seen)
-        known = patients.find(store, connection, patient)
-        key = known.key if known else patients.key_of(store, connection, patient, case.id if case else None)
+        key = key_for(store, connection, patient, case.id if case else None)
         source = f"{case.id}, revision {case.revision}" if case else "not a saved case"
         record(store, connection, by, "exported with identifiers" if named else "exported", key, f"{file} ({source})")
+
+
+def key_for(store: Store, connection: sa.Connection, patient: Patient, case_id: str | None = None) -> str | None:
+    """By which the trail names them. They go on record if they are not."""
+    known = patients.find(store, connection, patient)
+    return known.key if known else patients.key_of(store, connection, patient, case_id)
 
 
 def correct_patient(store: Store, by: User, patient: Patient, seen: PatientRecord | None = None) -> None:

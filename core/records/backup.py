@@ -108,6 +108,7 @@ def restore(path: Path, by: User) -> list[str]:
             if not is_empty(writing):
                 raise EchoslideError("These records are not empty, and a restore would mix two sets. Use a new home.")
             writing.execute(tables.microscopes.delete())
+            writing.execute(tables.clinic.delete())
             _copy(reading, writing, renumbered=tables.audit)  # it may have entries of its own
             writing.execute(tables.state.update().values(changes=tables.state.c.changes + 1))
             audit.record(store, writing, by, "restored a backup")

@@ -17,7 +17,7 @@ from .listings import Listing
 from .listings import Target as Target
 from .search import Query, find
 from .store import Store
-from .tables import cases, images, latest_revisions, revisions
+from .tables import cases, deliveries, images, latest_revisions, revisions
 from .users import User
 
 
@@ -107,7 +107,7 @@ def delete(store: Store, target: Target, by: User) -> None:
 def remove(connection: sa.Connection, which: sa.ColumnElement[bool]) -> int:
     """Every row of the cases that meet a condition. Gives how many cases that was."""
     chosen = sa.select(cases.c.id).where(which)
-    for table in (images, revisions):
+    for table in (images, revisions, deliveries):
         connection.execute(table.delete().where(table.c.case.in_(chosen)))
     return connection.execute(cases.delete().where(which)).rowcount
 

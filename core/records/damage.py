@@ -18,6 +18,11 @@ NAMES = {
     tables.images: "a picture of case {case}",
     tables.drafts: "draft {id}",
     tables.draft_images: "a picture of draft {case}",
+    tables.deliveries: "delivery {number} of case {case}",
+    tables.inbox: "study {id:.12} of the inbox",
+    tables.inbox_files: "a picture of study {study:.12} of the inbox",
+    tables.inbox_parts: "a picture in the inbox",
+    tables.clinic: "the clinic's settings",
     tables.audit: "audit entry {id}",
     tables.microscopes: "a microscope's calibration",
 }

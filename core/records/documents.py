@@ -17,6 +17,7 @@ from ..ovary.sweep import edits as sweep
 from ..ovary.sweep.proposal import SweepProposal
 from ..reports.tools import TOOLS
 from ..review import edits as common
+from ..review import follow_up
 from ..review.decisions import Decision
 from ..review.patient import Patient
 from ..review.pictures import Original
@@ -36,7 +37,7 @@ _PROPOSALS = {
 }
 _EDITS = {
     name: kind
-    for module in (common, ovary, sweep, histology, thyroid)
+    for module in (common, follow_up, ovary, sweep, histology, thyroid)
     for name, kind in vars(module).items()
     if isinstance(kind, type) and issubclass(kind, common.Edit)
 }

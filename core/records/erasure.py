@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..errors import EchoslideError
 from ..review.patient import Patient, tidy
-from . import audit, cases, drafts, inventory, patients, remains, tables, tombstones
+from . import audit, cases, drafts, inbox, inventory, patients, remains, tables, tombstones
 from .inventory import Inventory, Person
 from .store import Store
 from .tombstones import Tombstone
@@ -44,7 +44,7 @@ def lookalikes(store: Store, patient: Patient, by: User) -> list[Lookalike]:
 
 
 def forget(store: Store, who: Patient | str, by: User, also: bool | Mapping[str, bool] | None = None) -> dict[str, int]:
-    """With their templates, drafts, images and every revision of their cases. Gives how many of each that was.
+    """With their templates, drafts, received studies and all revisions of their cases. Gives how many of each.
 
     Text is an id or a name, as a command gives it. `also` says whether their lookalikes go too: all, none, or each by
     its handle. If it leaves one open, nothing is erased.
@@ -56,7 +56,8 @@ def forget(store: Store, who: Patient | str, by: User, also: bool | Mapping[str,
         erased = [person, *_chosen(_lookalikes(held, person), also)]
         keys = [each.key for each in erased if each.key]
         tombstone, saved, unsaved = _sweep(store, held, erased, keys)
-        if not (keys or saved or unsaved):
+        received = [study for study, traces in held.studies().items() if tombstone.takes(store.key, traces)]
+        if not (keys or saved or unsaved or received):
             raise patients.Unknown
         counts = {
             "scans_erased": connection.execute(
@@ -64,6 +65,7 @@ def forget(store: Store, who: Patient | str, by: User, also: bool | Mapping[str,
             ).rowcount,
             "cases_erased": cases.remove(connection, tables.cases.c.id.in_(saved)),
             "drafts_erased": drafts.remove(connection, tables.drafts.c.id.in_(unsaved)),
+            "studies_erased": inbox.remove(connection, tables.inbox.c.id.in_(received)),
         }
         # Earlier revisions of a case that has since been moved to someone else.
         connection.execute(tables.revisions.delete().where(tables.revisions.c.person.in_(keys)))
@@ -98,7 +100,7 @@ def _lookalikes(held: Inventory, person: Person) -> list[Lookalike]:
             continue
         # A scan can get into the wrong case, so that alone is no reason to think that two names are one person's.
         likely = not other.patient.told_apart_from(patient) and other.patient.shares_a_name_with(patient)
-        where = "" if other.key else ", only in drafts"
+        where = "" if other.key else ", only in drafts or the inbox"
         if other in damaged:
             found.append(Lookalike(other, "it had that name or id", False))
         elif other.patient.resembles(patient):

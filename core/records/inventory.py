@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from ..review.patient import Patient
-from . import documents, drafts, patients, tables
+from . import documents, drafts, inbox, patients, tables
 from .drafts import Draft
 from .key import Damaged
 from .listings import Listing
@@ -19,7 +19,7 @@ from .tombstones import Traces
 @dataclass(frozen=True)
 class Person:
     patient: Patient
-    key: str | None = None  # of their record. Someone who is only in drafts has none
+    key: str | None = None  # of their record. Someone who is only in drafts or the inbox has none
 
     @property
     def handle(self) -> str:
@@ -28,10 +28,11 @@ class Person:
 
 
 def people(store: Store, connection: sa.Connection) -> list[Person]:
-    """Those on record, and those whom only drafts name."""
+    """Those on record, and those whom only drafts or the inbox name."""
     found = [Person(record.patient, record.key) for record in patients.on_record(store, connection)]
     known = {person.patient.identity for person in found}
-    named = (draft.listing.patient for draft in drafts.everyones(store, connection).values() if draft)
+    named = [draft.listing.patient for draft in drafts.everyones(store, connection).values() if draft]
+    named += inbox.patients_of(store, connection).values()
     unsaved = {patient.identity: Person(patient) for patient in named if patient.named}
     found += [person for identity, person in unsaved.items() if identity not in known]
     return sorted(found, key=lambda person: person.patient.label.casefold())
@@ -46,13 +47,16 @@ class Inventory:
         self._handles = {person.patient.identity: person.handle for person in self.people}
         self._drafts = drafts.everyones(store, connection)
         self._filed: dict[str, str | None] = {row.id: row.person for row in connection.execute(sa.select(tables.cases))}
-        self._tags: dict[str, set[str]] = defaultdict(set)  # of pictures, by case or draft
+        self._tags: dict[str, set[str]] = defaultdict(set)  # of pictures, by case, draft or study
         for table in (tables.images, tables.draft_images):
             for owner, tag in connection.execute(sa.select(table.c.case, table.c.tag)):
                 self._tags[owner].add(tag)
+        self._studies = inbox.patients_of(store, connection)
+        for study_id, digest in inbox.digests(store, connection):
+            self._tags[study_id].add(store.key.tag(digest))
 
     def pictures(self) -> dict[str, set[str]]:
-        """The tags of each person's pictures, enrolled or in a case or a draft, by their handle."""
+        """The tags of each person's pictures, enrolled or in a case, a draft or the inbox, by their handle."""
         found: dict[str, set[str]] = defaultdict(set)
         for case_id, key in self._filed.items():
             if key:
@@ -60,6 +64,9 @@ class Inventory:
         for draft_id, draft in self._drafts.items():
             if draft and draft.listing.patient.named:
                 found[self._holder(draft)] |= self._tags[draft_id]
+        for study_id, patient in self._studies.items():
+            if patient.named:
+                found[self._handles[patient.identity]] |= self._tags[study_id]
         for key, sealed in self._connection.execute(sa.select(tables.templates.c.person, tables.templates.c.sealed)):
             with contextlib.suppress(Damaged):
                 found[key].add(self._store.key.tag(self._store.unseal(sealed)["digest"]))
@@ -120,6 +127,13 @@ class Inventory:
                 draft_id, draft.listing.patient if draft else Patient(), ids, _of_draft(draft_id)
             )
         return found
+
+    def studies(self) -> dict[str, Traces]:
+        """Of the inbox."""
+        return {
+            study_id: Traces(patient, frozenset(), frozenset(self._tags[study_id]), ())
+            for study_id, patient in self._studies.items()
+        }
 
     def _traces(self, own_id: str, patient: Patient, ids: list[str], document: sa.Select[bytes]) -> Traces:
         headers = () if patient.named else self._headers(document)

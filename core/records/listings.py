@@ -1,6 +1,7 @@
 """What lists show of a stored case, so that they need not open it."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from ..reports.report import Summary
 from ..reports.tools import report_of
@@ -32,6 +33,8 @@ class Listing:
     created_by: str
     saved_by: str
     saved_at: str
+    examined: date | None
+    studies: tuple[str, ...]  # the UIDs of its pictures' DICOM studies
 
     @classmethod
     def of(cls, case: Study, case_id: str, revision: int, created_by: str, saved_by: str) -> "Listing":
@@ -43,10 +46,12 @@ class Listing:
             note=case.note,
             files=tuple(picture.original.scan.name for picture in case.pictures.values()),
             summary=report_of(case).summary,
-            signed_by=case.signature.by if case.signature else None,
+            signed_by=case.signer,
             created_by=created_by,
             saved_by=saved_by,
             saved_at=now(),
+            examined=case.exam_date,
+            studies=case.studies,
         )
 
     @classmethod

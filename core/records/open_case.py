@@ -114,6 +114,11 @@ class OpenCase(Generic[AnyStudy]):
             task.future.cancel()
 
     @property
+    def case_id(self) -> str | None:
+        """Of the saved case that it goes on from."""
+        return self.origin.target.id if self.origin else None
+
+    @property
     def unsaved(self) -> bool:
         """Whether it holds decisions that are not in the saved case."""
         return _differs(self.case, self.origin)
@@ -144,10 +149,10 @@ class OpenCase(Generic[AnyStudy]):
             self._written = case
         self.keep_draft()  # of whatever was decided meanwhile
 
-    def sign(self) -> None:
+    def sign(self, name: str = "") -> None:
         """Sign and save, or do neither, so that whatever was signed is kept as a revision."""
         unsigned = self.case
-        self.change(lambda case: case.signed(self.owner.name))
+        self.change(lambda case: case.signed(self.owner.name, name))
         signed = self.case
         try:
             if self.save_state() != "saved":

@@ -18,7 +18,7 @@ from . import audit, enrolled, patients
 from .enrolled import Entry, Snapshot
 from .key import Damaged
 from .store import Store
-from .tables import templates
+from .tables import people, templates
 from .users import User
 
 
@@ -169,6 +169,18 @@ class Registry:
         found = identify(snapshot.gallery, probes, person=person)
         audit.note(self.store, by, "verified", record.key, found.decision)
         return _mindful(found, theirs), snapshot
+
+    def confirm(self, match: Entry, by: User) -> Patient:
+        """A person has compared the pictures, and says that the patient is this scan's."""
+        with self.store.transaction() as connection:
+            sealed = connection.scalar(sa.select(people.c.sealed).where(people.c.tag == match.key))
+            if (
+                not sealed
+                or (patient := patients.from_row(self.store, match.key, sealed).patient).label != match.person
+            ):
+                raise EchoslideError("That person's record has changed or gone since the search. Search again.")
+            audit.record(self.store, connection, by, "confirmed a match", match.key, match.name)
+        return patient
 
     def lobe(self, entry: Entry) -> Lobe:
         """The stored picture of an enrolled scan."""

@@ -1,6 +1,7 @@
 """What other people's cases hold of someone who is erased: a name once typed, or a scan once added and taken out.
 
-Their findings and signatures are not touched. Each decision keeps its place, so that undo and redo still line up.
+Their findings are not touched, and nor is a signature, unless it covered a comparison with a case that is erased.
+Each decision keeps its place, so that undo and redo still line up.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ import sqlalchemy as sa
 
 from ..review.decisions import Decision, replay
 from ..review.edits import AddPicture, DescribedCorrection, Edit, PictureEdit, RemovePicture, SetExamDate, SetPatient
+from ..review.follow_up import CompareWith
 from ..review.patient import Patient, dicom_date
 from ..review.study import Study
 from . import documents, tables
@@ -87,6 +89,8 @@ def _cleaned(
     def stand_in(edit: Edit) -> Edit:
         if isinstance(edit, SetPatient) and edit.patient not in own and tombstone.is_named_by(key, edit.patient):
             return SetPatient(Patient())
+        if isinstance(edit, CompareWith) and edit.earlier and edit.earlier.case_id in tombstone.ids:
+            return replace(edit, whose="", earlier=None)
         if not (isinstance(edit, PictureEdit) and edit.picture in strays):
             return edit
         if isinstance(edit, AddPicture) and edit.picture == gave_the_date:

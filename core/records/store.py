@@ -22,7 +22,8 @@ _BEGIN = {"sqlite": "BEGIN IMMEDIATE", "postgresql": "SELECT pg_advisory_xact_lo
 _BEGIN_READING = {"sqlite": "BEGIN", "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"}
 # Erasure rewrites these in PostgreSQL, and a snapshot from before a rewrite would find them empty. So a reader
 # claims them first, in the same order as erasure does. That claim holds up no save.
-_REWRITTEN = ("people", "templates", "cases", "revisions", "images", "drafts", "draft_images")
+_REWRITTEN: tuple[str, ...] = ("people", "templates", "cases", "revisions", "images", "drafts", "draft_images")
+_REWRITTEN += ("inbox", "inbox_files", "inbox_parts")
 _LOG_WAIT_SECONDS = 300
 _migrating = threading.Lock()  # Alembic keeps its connection in a global
 
@@ -190,8 +191,9 @@ class Store:
 
 
 def is_empty(connection: sa.Connection) -> bool:
-    """Of patients and of saved cases."""
-    return not any(connection.execute(sa.select(table).limit(1)).first() for table in (tables.people, tables.cases))
+    """Of patients, saved cases and received studies."""
+    held = (tables.people, tables.cases, tables.inbox)
+    return not any(connection.execute(sa.select(table).limit(1)).first() for table in held)
 
 
 @contextlib.contextmanager

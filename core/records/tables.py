@@ -91,6 +91,49 @@ microscopes = Table(
     Column("sealed", LargeBinary, nullable=False),  # JSON: name and µm per pixel
 )
 
+# One row.
+clinic = Table(
+    "clinic",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("sealed", LargeBinary, nullable=False),  # JSON: a `Clinic`
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("case", String(12), ForeignKey("cases.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("sealed", LargeBinary, nullable=False),  # JSON: a `Delivery`
+)
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", String(64), primary_key=True),  # the tag of the study's UID and its patient
+    Column("changed", BigInteger, nullable=False),  # seconds since 1970: the last arrival or opening
+    Column("sealed", LargeBinary, nullable=False),  # JSON: a `StudyFacts`
+)
+
+inbox_files = Table(
+    "inbox_files",
+    metadata,
+    Column("tag", String(64), primary_key=True),  # of the instance's UID and its first frame
+    Column("study", String(64), ForeignKey("inbox.id"), nullable=False, index=True),
+    Column("size", BigInteger, nullable=False),
+    Column("sealed", LargeBinary, nullable=False),  # JSON: a `FileFacts`
+    Column("sealed_thumbnail", LargeBinary, nullable=False),  # JPEG
+)
+
+# A file as it was sent, in parts, since neither database holds a value of over a gigabyte.
+inbox_parts = Table(
+    "inbox_parts",
+    metadata,
+    Column("file", String(64), ForeignKey("inbox_files.tag"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("sealed", LargeBinary, nullable=False),
+)
+
 # Each sign-in that has been seen, until it would have run out. Backups leave them out.
 sign_ins = Table(
     "sign_ins",

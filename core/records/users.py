@@ -1,7 +1,7 @@
 """Who is acting."""
 
 import getpass
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..errors import EchoslideError
 
@@ -10,6 +10,7 @@ from ..errors import EchoslideError
 class User:
     name: str
     administrator: bool = False
+    full_name: str = field(default="", compare=False)  # where their sign-in gives one
 
     @classmethod
     def local(cls) -> "User":

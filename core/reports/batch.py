@@ -10,14 +10,14 @@ from .report import Chart
 from .tools import report_of
 
 
-def export_all(cases: Sequence[Study], named: bool) -> File:
+def export_all(cases: Sequence[Study], named: bool, clinic: str = "") -> File:
     """Reports are numbered in the order given, since without `named` nothing else tells them apart.
 
     A case with no picture, such as that of an unreadable file, keeps its number and its row.
     """
     parts, rows = {}, []
     for number, case in enumerate(cases, 1):
-        report, chart = report_of(case), Chart.of(case)
+        report, chart = report_of(case), Chart.of(case, clinic)
         if not report.views:
             rows.append(
                 {

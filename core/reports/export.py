@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ..errors import EchoslideError
 from ..imaging.io.pictures import png
 from .formats import overlay, tables, training_set
+from .formats.text import as_text
 from .report import Chart, Report, View
 
 Writer = Callable[[Report, Chart, bool], dict[str, bytes]]  # with whether identifiers are wanted, to files by name
@@ -29,16 +30,31 @@ class File:
 
 
 def _pdf(report: Report, chart: Chart, named: bool) -> dict[str, bytes]:
-    from .formats.pdf import as_pdf  # slow to import, as is the next
+    from .formats.pdf import as_pdf  # slow to import, as are the next
 
     return {"report.pdf": as_pdf(report, chart, named)}
 
 
 def _structured(report: Report, chart: Chart, named: bool) -> dict[str, bytes]:
+    from .formats.dicom_study import Filing
     from .formats.structured import as_sr
 
     studies = enumerate(report.dicom_studies(), 1)
-    return {f"report{number}.dcm": as_sr(report, views, chart, named) for number, views in studies}
+    return {f"report{number}.dcm": as_sr(Filing(report, views, chart, named)) for number, views in studies}
+
+
+def _dicom_pdf(report: Report, chart: Chart, named: bool) -> dict[str, bytes]:
+    from .formats.dicom_pdf import as_dicom_pdf
+    from .formats.dicom_study import Filing
+
+    filings = [Filing(report, views, chart, named) for views in report.dicom_studies()]
+    (pdf,) = _pdf(report, chart, named).values()
+    return {f"pdf{number}.dcm": as_dicom_pdf(filing, pdf) for number, filing in enumerate(filings, 1)}
+
+
+def _into_the_study(title: str, write: Writer) -> ExportFormat:
+    needs = "a DICOM scan with its study's identifiers"
+    return ExportFormat(title, write, lambda report: bool(report.dicom_studies()), needs)
 
 
 def _one_file(name: str, write: Callable[[Report, Chart, bool], bytes]) -> Writer:
@@ -51,17 +67,14 @@ def _for_each_view(name: str, write: Callable[[View], bytes]) -> Writer:
 
 EXPORTS = {
     "pdf": ExportFormat("PDF report", _pdf),
+    "text": ExportFormat("Text", _one_file("report.txt", lambda *parts: as_text(*parts).encode())),
     "overlay": ExportFormat("Overlay", _for_each_view("overlay{}.png", lambda view: png(overlay.overlay(view)))),
     "mask": ExportFormat("Mask", _for_each_view("mask{}.png", lambda view: png(overlay.mask(view)))),
     "json": ExportFormat("JSON", _one_file("findings.json", tables.as_json)),
     "csv": ExportFormat("CSV", _one_file("findings.csv", tables.as_csv)),
     "geojson": ExportFormat("GeoJSON", _for_each_view("findings{}.geojson", tables.as_geojson)),
-    "sr": ExportFormat(
-        "DICOM report",
-        _structured,
-        offered=lambda report: bool(report.dicom_studies()),
-        needs="a DICOM scan with its study's identifiers",
-    ),
+    "sr": _into_the_study("DICOM report", _structured),
+    "dicom-pdf": _into_the_study("DICOM PDF", _dicom_pdf),
     "training": ExportFormat(
         "Training set",
         lambda report, chart, named: training_set.files(report),
@@ -76,14 +89,19 @@ def formats(report: Report) -> list[str]:
     return [kind for kind, spec in EXPORTS.items() if report.views and spec.offered(report)]
 
 
-def export(report: Report, chart: Chart, kind: str, named: bool = False) -> File:
-    """`kind` is a key of `EXPORTS`. Identifiers go in only if `named`. Several pictures or studies make a ZIP."""
+def written(report: Report, chart: Chart, kind: str, named: bool) -> dict[str, bytes]:
+    """The files of one format, by name."""
     spec = EXPORTS[kind]
     if kind not in formats(report):
         raise EchoslideError(f"A {spec.title} needs {spec.needs}.")
-    parts = spec.write(report.for_export(named), chart, named)
-    sources = repr([(view.scan.digest, view.redactions) for view in report.views]).encode()
-    stem = f"{report.tool}-{hashlib.sha256(sources + tables.as_json(report, chart, named)).hexdigest()[:10]}"
+    return spec.write(report.for_export(named), chart, named)
+
+
+def export(report: Report, chart: Chart, kind: str, named: bool = False) -> File:
+    """`kind` is a key of `EXPORTS`. Identifiers go in only if `named`. Several pictures or studies make a ZIP."""
+    parts = written(report, chart, kind, named)
+    digest = hashlib.sha256(report.sources.encode() + tables.as_json(report, chart, named)).hexdigest()
+    stem = f"{report.tool}-{digest[:10]}"
     if len(parts) == 1:
         ((name, content),) = parts.items()
         return File(f"{stem}-{name}", content)

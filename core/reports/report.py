@@ -1,7 +1,7 @@
 """A case in terms that know no organ. Every export is drawn from this."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
 
@@ -10,12 +10,14 @@ import numpy as np
 from ..imaging import geometry
 from ..imaging.echo_area import echo_area
 from ..imaging.geometry.shapes import Finding, Shape
-from ..imaging.scan import Box, Scale, Scan
+from ..imaging.scan import Box, Scale, Scan, Side
+from ..review.body_parts import BodyPart
 from ..review.decisions import LogLine
 from ..review.measurements import Measurement
 from ..review.patient import Patient
 from ..review.pictures import CasePicture
-from ..review.study import Study, ToolName
+from ..review.study import Study, ToolName, someone_else
+from .change import Change
 
 NOTICE = "Research software, not a medical device."
 
@@ -29,10 +31,20 @@ class View:
     frame: int = 0
     redactions: tuple[Box, ...] = ()
     echoes_only: bool = False  # all round them goes black
+    number: int = 1  # in the case
+    side: Side | None = None  # the patient's
+    role: str | None = None  # what an ultrasound picture shows, in words
+    notes: tuple[str, ...] = ()  # sentences for under it
 
     @classmethod
     def of(cls, title: str, case: Study, picture: CasePicture, shapes: list[Shape]) -> "View":
-        return cls(title, case.scan_of(picture), shapes, case.findings_in(picture), picture.frame, picture.redactions)
+        scan, findings = case.scan_of(picture), case.findings_in(picture)
+        return cls(title, scan, shapes, findings, picture.frame, picture.redactions, number=picture.number)
+
+    @property
+    def caption(self) -> str:
+        name = self.title if self.role is None else f"Picture {self.number}" + (f": {self.role}" if self.role else "")
+        return name + (f", frame {self.frame + 1} of {self.scan.frame_count}" if self.scan.frame_count > 1 else "")
 
     def visible(self) -> np.ndarray:
         """A copy of the pixels with the redactions blacked out. No export takes pixels from anywhere else."""
@@ -68,6 +80,31 @@ class Report:
     legend: str
     limits: tuple[str, ...]
     ultrasound: bool = False
+    parts: list[BodyPart] = field(default_factory=list)
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)  # the findings of each side, the right first
+    rows: dict[str, str] = field(default_factory=dict)  # those that have no such pair
+    change: Change | None = None
+
+    @property
+    def simulated(self) -> bool:
+        return any(view.scan.simulated for view in self.views)
+
+    @property
+    def sources(self) -> str:
+        """Stands for the pixels that go out."""
+        return repr([(view.scan.digest, view.redactions) for view in self.views])
+
+    def in_headers(self, keyword: str) -> str:
+        """What the scans' DICOM headers give, each value once."""
+        return _distinct(view.scan.dicom.get(keyword, "") for view in self.views)
+
+    def file_names(self) -> str:
+        return _distinct(view.scan.name for view in self.views)
+
+    def other_patients(self, patient: Patient) -> list[Patient]:
+        """Whom the scans' headers name, where that is not this patient."""
+        named = dict.fromkeys(Patient.from_dicom(view.scan.dicom) for view in self.views)
+        return [other for other in named if someone_else(other, patient)]
 
     def dicom_studies(self) -> list[list[View]]:
         """The views that a DICOM report can refer to, by study."""
@@ -98,17 +135,21 @@ class Chart:
     reviewed_at: str | None = None
     exam_date: date | None = None
     corrections: tuple[LogLine, ...] = ()
+    clinic: str = ""  # its heading: the name, and any lines under that
 
     @classmethod
-    def of(cls, case: Study) -> "Chart":
-        signature = case.signature
-        by, at = (signature.by, signature.at) if signature else (None, None)
-        return cls(case.patient, case.note, by, at, case.exam_date, tuple(case.log()))
+    def of(cls, case: Study, clinic: str = "") -> "Chart":
+        at = case.signature.at if case.signature else None
+        return cls(case.patient, case.note, case.signer, at, case.exam_date, tuple(case.log()), clinic)
+
+
+def _distinct(texts: Iterable[str]) -> str:
+    return ", ".join(dict.fromkeys(text.strip() for text in texts if text.strip()))
 
 
 def scale_text(scale: Scale | None, unit: Literal["mm", "µm"]) -> str:
     if scale is None:
-        return "none"
+        return "not known"
     per_mm = 1000 if unit == "µm" else 1
     sides = " by ".join(dict.fromkeys(f"{side * per_mm:.4g}" for side in scale.mm_per_px))
     return f"{sides} {unit} per pixel, from {scale.source}"

@@ -31,8 +31,8 @@ class Patient:
     @classmethod
     def from_dicom(cls, header: Mapping[str, str]) -> "Patient":
         family, _, others = header.get("PatientName", "").partition("=")[0].partition("^")
-        name = ", ".join(part for part in (_printable(family), _printable(others.replace("^", " "))) if part)
-        number = _printable(header.get("PatientID", ""))
+        name = ", ".join(part for part in (printable(family), printable(others.replace("^", " "))) if part)
+        number = printable(header.get("PatientID", ""))
         return cls(name[:LONGEST_NAME], number, dicom_date(header.get("PatientBirthDate", "")))
 
     @property
@@ -116,6 +116,7 @@ def dicom_date(text: str) -> date | None:
         return None
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
+    """A line of a DICOM header, as it can be shown."""
     kept = (letter if letter.isprintable() or ord(letter) in _JOINERS else " " for letter in text[:LONGEST_NAME])
     return " ".join(unicodedata.normalize("NFC", "".join(kept)).split())

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self, TypeVar
@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal, Self, TypeVar
 from ..errors import EchoslideError
 from ..imaging.geometry.shapes import Finding
 from ..imaging.scan import Scan
+from .body_parts import BodyPart
 from .decisions import Decision, LogLine, Replay, log_line, now, replay
 from .edits import (
     AddPicture,
@@ -25,6 +26,7 @@ from .edits import (
     Sign,
     Undo,
 )
+from .follow_up import CompareWith, Earlier, Pair, PairNodule, mark_of, pairs
 from .measurements import Measurement
 from .patient import Patient, dicom_date
 from .pictures import CasePicture, Original
@@ -122,9 +124,33 @@ class Study:
         return next((day for day in days if day), None)
 
     @property
+    def studies(self) -> tuple[str, ...]:
+        """The UIDs of its pictures' DICOM studies."""
+        found = (picture.original.scan.dicom.get("StudyInstanceUID") for picture in self.pictures.values())
+        return tuple(dict.fromkeys(study for study in found if study))
+
+    @property
     def note(self) -> str:
         written = self.latest(SetNote)
         return written.text if written else ""
+
+    @cached_property
+    def comparison(self) -> CompareWith | None:
+        """The last choice of an earlier examination that was made for this very patient."""
+        own = mark_of(self.patient)
+        return next((edit for edit in reversed(self.each(CompareWith)) if edit.whose == own), None)
+
+    @property
+    def earlier(self) -> Earlier | None:
+        """What it is compared with, for as long as the dates allow."""
+        earlier = self.comparison.earlier if self.comparison else None
+        if earlier and earlier.examined and self.exam_date and earlier.examined >= self.exam_date:
+            return None
+        return earlier
+
+    def paired(self, parts: Sequence[BodyPart]) -> list[Pair]:
+        """Its own body parts, with those of the earlier examination."""
+        return pairs(parts, self.earlier, self.each(PairNodule)) if self.earlier else []
 
     def log(self) -> list[LogLine]:
         return [log_line(entry, subject) for entry, subject in self._replay.log]
@@ -194,13 +220,15 @@ class Study:
 
     @cached_property
     def digest(self) -> str:
-        """Of what a signature vouches for: the patient, the date, the note and the findings."""
+        """Of what a signature vouches for: the patient, the date, the note, the findings and their change."""
         measured = [(m.subject, m.code, _rounded(m.value), m.unit) for m in self.measurements()]
         drawn = [
             (picture.still.digest, [(f.kind, f.decided_by, f.outline.tolist()) for f in self.findings_in(picture)])
             for picture in self.pictures.values()
         ]
-        content = [vars(self.patient), self.exam_date, self.note, measured, drawn]
+        content: list[object] = [vars(self.patient), self.exam_date, self.note, measured, drawn]
+        if self.earlier:
+            content += [asdict(self.earlier), [vars(edit) for edit in self.each(PairNodule)]]
         return hashlib.sha256(json.dumps(content, default=str).encode()).hexdigest()
 
     @cached_property
@@ -211,12 +239,22 @@ class Study:
                 return decision
         return None
 
-    def signed(self, by: str) -> Self:
+    @property
+    def signer(self) -> str | None:
+        """As a report names them."""
+        if self.signature is None:
+            return None
+        (edit,) = self.signature.edits
+        assert isinstance(edit, Sign)
+        return edit.name or self.signature.by
+
+    def signed(self, by: str, name: str = "") -> Self:
+        """`by` is an account. `name` goes on the report in its place."""
         if to_do := self.unfinished():
             raise EchoslideError(f"This case cannot be signed yet. {to_do}")
         if self.signature and self.signature.by == by:
             return self
-        return self.decided(Sign(self.digest), by=by)
+        return self.decided(Sign(self.digest, name), by=by)
 
 
 def someone_else(first: Patient, second: Patient) -> bool:

@@ -69,6 +69,10 @@ class Gland:
         return sum(volumes) if len(volumes) == len(SIDES) and not of_several_days(pictures) else None
 
     @property
+    def cut_off(self) -> bool:
+        return any(lobe.cut_off for lobe in self.lobes.values())
+
+    @property
     def solids(self) -> dict[str, Solid]:
         """By title."""
         lobes = {f"{side.capitalize()} lobe": lobe for side, lobe in self.lobes.items()}

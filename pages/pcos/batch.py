@@ -77,7 +77,7 @@ def _export(rows: list[Bench[Case]], named: bool) -> None:
     if any(row.opened.pending for row in rows):
         raise EchoslideError("Some scans are still being read. Ask again once that is done.")
     cases = [row.opened.case for row in rows]
-    exports.hand_over(export_all(cases, named), [row.opened for row in rows], named)
+    exports.hand_over(export_all(cases, named, exports.chart_of(rows[0]).clinic), [row.opened for row in rows], named)
 
 
 def _table(rows: list[Bench[Case]], shown: Bench[Case]) -> None:

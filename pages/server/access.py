@@ -14,6 +14,7 @@ from ...core.records import audit, sign_ins
 from ...core.records.sign_ins import SignIn
 from ...core.records.store import Store
 from ...core.records.users import User
+from ...core.review.patient import printable
 from .internals import signed_in_claims
 from .policy import Department, policy
 
@@ -78,7 +79,10 @@ def visitor_of(cookies: Mapping[str, str]) -> Visitor:
         return Visitor(browser, None, why_not=f"Your sign-in cannot be checked. {error}")
     if sign_in.refusal:
         return Visitor(browser, None, sign_in.account, sign_in.refusal)
-    return Visitor(browser, User(sign_in.account, sign_in.account in rules.administrators), sign_in.account)
+    # People can often change their own name at the provider, so the account stands beside it.
+    name = printable(str(signed_in_claims(cookies, rules.origin).get("name") or ""))
+    full_name = f"{name} ({sign_in.account})" if name else ""
+    return Visitor(browser, User(sign_in.account, sign_in.account in rules.administrators, full_name), sign_in.account)
 
 
 def sign_out(cookies: Mapping[str, str]) -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ...core.records import drafts
+from ...core.records import drafts, inbox
 from ...core.records.demo import demo_registry
 from ...core.records.registry import Registry
 from ...core.records.store import Store
@@ -16,8 +16,9 @@ def _real() -> Registry:
 
 
 @st.cache_resource(ttl=3600, show_spinner=False)
-def _remove_expired_drafts_hourly() -> None:
+def _remove_expired_hourly() -> None:
     drafts.remove_expired(_real().store)
+    inbox.remove_expired(_real().store)
 
 
 def throwaway() -> Registry:
@@ -30,7 +31,7 @@ def throwaway() -> Registry:
 def registry() -> Registry:
     if policy().demo:
         return throwaway()
-    _remove_expired_drafts_hourly()
+    _remove_expired_hourly()
     return _real()
 
 

@@ -22,7 +22,6 @@ from .access import Visitor, visitor_of
 from .policy import policy
 
 _KEPT_SECONDS = 24 * 3600
-_SPARE_BYTES = 2**28  # left free for the records
 
 
 def _folder(owner: Visitor) -> Path:
@@ -72,7 +71,7 @@ async def _receive(request: Request) -> Response:
         settings().home.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         arriving.mkdir()
-        if int(size) + _SPARE_BYTES > shutil.disk_usage(arriving).free:
+        if int(size) + limits.SPARE_DISK_BYTES > shutil.disk_usage(arriving).free:
             advice = " Remove your last upload, and try again." if uploaded(owner) else ""
             raise EchoslideError(f"The server's disk has no room for this slide.{advice}")
         with (arriving / "slide").open("wb") as file:

@@ -9,10 +9,11 @@ import streamlit as st
 
 from ...core.errors import EchoslideError
 from ...core.models import cards
-from ...core.records.enrolled import Snapshot
+from ...core.records.enrolled import Entry, Snapshot
 from ...core.records.registry import Enrolment, Registry
 from ...core.records.users import User
 from ...core.reports.report import counted
+from ...core.review.edits import SetPatient
 from ...core.thyroid.case import ThyroidCase
 from ...core.thyroid.enrolment import Preview
 from ...core.thyroid.identify import Candidate, Matcher, Search
@@ -131,10 +132,21 @@ def _result(bench: Bench[ThyroidCase], shown: Comparison, search: Search, snapsh
             st.warning(f"**{names}** {plain(search.reason)}")
         else:
             st.success(f"**Suggested match: {plain(search.person)}.** {plain(search.reason)}")
+            confirm = actions.on_press(_confirm, bench, shown, snapshot.entries[search.candidates[0].entry])
+            st.button("Confirm, and see their cases", key=f"{shown.id}-confirm", on_click=confirm, type="primary")
         _leave(bench, "Back to the case")
     _side_by_side(shown, snapshot, list(zip(search.candidates, strengths(search), strict=True))[:_SHOWN])
     if search.threshold is not None:
         _basis()
+
+
+def _confirm(bench: Bench[ThyroidCase], shown: Comparison, match: Entry) -> None:
+    if bench.comparison is not shown or not shown.holds_for(bench.opened.case):
+        raise EchoslideError("The case had changed, so nothing was done. Search again.")
+    patient = shown.registry.confirm(match, shown.by)
+    if patient != bench.case.patient:
+        bench.decide(SetPatient(patient))
+    bench.comparison, bench.beside = None, True
 
 
 def _basis() -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import html
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import streamlit as st
@@ -60,6 +60,16 @@ def show(pixels: np.ndarray, caption: str, height: str = "") -> None:
         f'style="width:100%;{size};object-fit:contain;background:#000;border-radius:6px">'
         f'<figcaption style="font-size:0.85rem;opacity:0.7">{text}</figcaption></figure>'
     )
+
+
+def thumbnails(jpegs: Sequence[bytes], text: str, height_px: int = 72) -> None:
+    """Side by side."""
+
+    def image(content: bytes) -> str:
+        own = private.address(hashlib.sha256(content).hexdigest(), lambda _: Response(content, media_type="image/jpeg"))
+        return f'<img src="{own}" alt="{html.escape(text)}" style="height:{height_px}px;width:{height_px * 4 // 3}px">'
+
+    st.html(f'<div class="thumbnails">{"".join(map(image, jpegs))}</div>', width="content")
 
 
 def download(name: str, respond: Callable[[], Response]) -> None:

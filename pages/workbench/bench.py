@@ -12,6 +12,7 @@ from weakref import WeakSet
 from ...core.contour.fit import Seed
 from ...core.errors import EchoslideError
 from ...core.imaging.geometry import Point
+from ...core.records.cases import Saved
 from ...core.records.intake import Doubt
 from ...core.records.open_case import AnyStudy, OpenCase
 from ...core.reports.tools import report_of
@@ -50,7 +51,11 @@ class Bench(Generic[AnyStudy]):
     show_next_added: bool = False
     progress_shown: bool = False
     identifiers: bool = False  # whether exports name the patient
-    wanted_export: str | None = None
+    wanted_export: tuple[str, bool] | None = None  # its format, and whether it names the patient
+    asking_name: bool = False  # of the signer
+    beside: bool = False  # the earlier examination is shown, in place of the findings
+    earlier: Saved | None = None  # the last that was opened for that
+    passed_over: set[str] = field(default_factory=set)  # the tags of pictures in the inbox that she has answered for
 
     def __post_init__(self) -> None:
         self.case = self.opened.case  # as last drawn, or as this tab has changed it since
@@ -156,13 +161,13 @@ class Bench(Generic[AnyStudy]):
         if as_new or self.opened.save_state() != "saved":
             self.opened.save(as_new)
 
-    def sign(self) -> None:
+    def sign(self, name: str) -> None:
         self.require_at_rest()
         if self.doubts:
             raise EchoslideError("First say whether the scan that is waiting should join this case.")
         if time.monotonic() - self._conclusion_changed_at < GLANCE_SECONDS:
             raise EchoslideError("What you just typed changed the conclusion. Read it, and then sign.")
         try:
-            self.opened.sign()
+            self.opened.sign(name)
         finally:
             self.refresh()

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 from starlette.responses import Response
 
+from ...core.records import clinic
 from ...core.records.open_case import OpenCase
 from ...core.reports.export import EXPORTS, File, export, formats
-from ...core.reports.formats.overlay import overlay
+from ...core.reports.formats.overlay import for_print
 from ...core.reports.report import Chart, Report
 from ...core.reports.tools import report_of
 from ..server.access import user
@@ -27,7 +28,7 @@ _PREVIEW_PX, _MOST_PREVIEWS = 420, 4
 
 def buttons(bench: Bench[Any]) -> None:
     st.button(
-        "Report", key=f"{bench.id}-report", on_click=actions.on_press(_ask, bench, "pdf"), help=_report_help(bench)
+        "Report", key=f"{bench.id}-report", on_click=actions.on_press(ask, bench, "pdf"), help=_report_help(bench)
     )
     more = st.popover("Export", key=f"{bench.id}-exports", on_change="rerun")
     if not more.open:
@@ -38,7 +39,7 @@ def buttons(bench: Bench[Any]) -> None:
         report = report_of(bench.case).for_export(bench.identifiers)
         with st.container(horizontal=True, gap="xsmall"):
             for kind in formats(report):
-                st.button(EXPORTS[kind].title, key=f"{bench.id}-{kind}", on_click=actions.on_press(_ask, bench, kind))
+                st.button(EXPORTS[kind].title, key=f"{bench.id}-{kind}", on_click=actions.on_press(ask, bench, kind))
         st.caption(BURNT_IN)
         _preview(report)
 
@@ -49,7 +50,7 @@ def _preview(report: Report) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for view in shown:
             with st.container(width=_PREVIEW_PX if len(shown) == 1 else _PREVIEW_PX // 2):
-                pictures.show(overlay(view, _PREVIEW_PX), f"{view.title}, as it will go out")
+                pictures.show(for_print(view, _PREVIEW_PX), f"{view.title}, as it will go out")
     if more := len(report.views) - len(shown):
         st.caption(f"And {more} more, not shown here. Nothing in them is blanked automatically.")
 
@@ -57,20 +58,24 @@ def _preview(report: Report) -> None:
 def _report_help(bench: Bench[Any]) -> str:
     if bench.identifiers:
         return "A PDF, with the patient's identifiers."
-    return "A PDF without identifiers. Export shows what will go out, and can put them in."
+    return "A PDF without identifiers. Export shows what will go out. Send has the one for the patient's record."
 
 
-def _ask(bench: Bench[Any], kind: str) -> None:
+def ask(bench: Bench[Any], kind: str, named: bool = False) -> None:
     bench.require_at_rest()
-    bench.wanted_export = kind
+    bench.wanted_export = (kind, named or bench.identifiers)
+
+
+def chart_of(bench: Bench[Any]) -> Chart:
+    return Chart.of(bench.case, clinic.read(bench.opened.store).heading)
 
 
 def deliver(bench: Bench[Any]) -> None:
     """The wish stays until the download has started, since a click may end this run first."""
     if bench.wanted_export:
         with errors_shown():
-            file = export(report_of(bench.case), Chart.of(bench.case), bench.wanted_export, bench.identifiers)
-            hand_over(file, [bench.opened], bench.identifiers)
+            kind, named = bench.wanted_export
+            hand_over(export(report_of(bench.case), chart_of(bench), kind, named), [bench.opened], named)
         bench.wanted_export = None
 
 

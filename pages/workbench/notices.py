@@ -4,12 +4,13 @@ from typing import Any
 
 import streamlit as st
 
-from ...core.records import audit, patients
+from ...core.records import audit, inbox, patients
 from ...core.records.intake import About, Doubt, add_scans
 from ...core.records.open_case import SaveState
+from ...core.reports.report import counted
 from ...core.review.edits import SetPatient
 from ...core.review.patient import Patient
-from . import actions
+from . import actions, filing, signing, uploads
 from .bench import Bench
 from .text import plain
 
@@ -26,6 +27,10 @@ def show(bench: Bench[Any], state: SaveState, busy: bool) -> None:
     if busy:
         st.fragment(_progress, run_every=POLL_SECONDS)(bench)
     failures(bench)
+    signing.ask_name(bench)
+    filing.outcomes(bench, state)
+    if not (busy or bench.doubts):
+        _more_in_the_inbox(bench)
     if bench.doubts:
         _doubt(bench, bench.doubts[0])
     if error := bench.opened.draft_error:
@@ -79,6 +84,24 @@ def _doubt(bench: Bench[Any], doubt: Doubt) -> None:
     with st.container(horizontal=True):
         st.button(add, key=f"same-{doubt.id}", on_click=actions.on_press(answer, True))
         st.button("Leave it out", key=f"other-{doubt.id}", on_click=actions.on_press(answer, False), type="primary")
+
+
+def _more_in_the_inbox(bench: Bench[Any]) -> None:
+    """A scanner may still be sending when a study is opened."""
+    found = inbox.missing_from(bench.opened.store, bench.case)
+    if not (waiting := {tag: source for tag, source in found.items() if tag not in bench.passed_over}):
+        return
+
+    def answer(add: bool) -> None:
+        sources = [source for tag, source in waiting.items() if tag not in bench.passed_over]
+        bench.passed_over |= waiting.keys()
+        if add:
+            uploads.add_to(bench, sources)
+
+    st.warning(f"The inbox has {counted(len(waiting), 'picture')} of this study that this case does not.")
+    with st.container(horizontal=True):
+        st.button("Add to this case", on_click=actions.on_press(answer, True), type="primary")
+        st.button("Leave out", on_click=actions.on_press(answer, False))
 
 
 def _was_corrected(bench: Bench[Any]) -> bool:

@@ -20,7 +20,7 @@ from ..server import records
 from ..server.access import user
 from ..viewer import component, seeds
 from ..viewer.component import Event, Scene
-from . import actions, exports, filmstrip, layout, notices, record_panel, redaction, scale, strip, uploads
+from . import actions, exports, filmstrip, follow_up, layout, notices, record_panel, redaction, scale, strip, uploads
 from .bench import Bench
 from .text import errors_shown
 from .workspace import workspace
@@ -67,7 +67,10 @@ def show(screen: ToolScreen) -> None:
     if alone and not (picture or busy or bench.case.worked_on or bench.doubts):  # none of its files could be read
         _nothing_open(screen, bench)
         return
-    state = bench.opened.save_state()
+    state, others = bench.opened.save_state(), follow_up.listings(bench)
+    with st.container(), errors_shown():
+        if not busy:
+            follow_up.compare_if_due(bench, others)
     strip.show(bench, state)
     with st.container():
         screen.batch_row(bench)
@@ -77,8 +80,7 @@ def show(screen: ToolScreen) -> None:
             _no_picture(bench)
         return
     if screen.instead(bench):
-        if tab := open_tab(bench):  # or Streamlit would forget it, since it is not drawn
-            st.session_state[_tab_key(bench)] = tab
+        _keep_tab(bench)
         return
     side, middle, right = layout.bench()
     tools = _tools(screen, bench, picture)
@@ -95,7 +97,12 @@ def show(screen: ToolScreen) -> None:
         with st.container():
             if tool == scale.TOOL:
                 screen.scale_inputs(bench, picture)
-        _tabs(screen, bench, picture)
+        with st.container(gap="xsmall"):
+            beside = follow_up.show(bench, picture, others)
+        if beside:
+            _keep_tab(bench)
+        else:
+            _tabs(screen, bench, picture)
     with side:
         filmstrip.thumbnails(bench, picture, screen.role)
         filmstrip.add_and_remove(bench, picture)
@@ -196,6 +203,12 @@ def _tab_key(bench: Bench[Any]) -> str:
 
 def open_tab(bench: Bench[Any]) -> str | None:
     return st.session_state.get(_tab_key(bench))
+
+
+def _keep_tab(bench: Bench[Any]) -> None:
+    """Streamlit forgets a widget that is not drawn."""
+    if tab := open_tab(bench):
+        st.session_state[_tab_key(bench)] = tab
 
 
 def _tabs(screen: ToolScreen, bench: Bench[Any], picture: CasePicture) -> None:

@@ -12,7 +12,8 @@ from ...core.reports.report import moment
 from ...core.review.edits import SetExamDate, SetPatient
 from ...core.review.patient import tidy
 from ...core.review.typed import parse_date
-from . import actions, exports, inputs
+from ..server.policy import policy
+from . import actions, exports, filing, inputs, signing
 from .bench import Bench
 from .text import plain
 from .workspace import workspace
@@ -25,8 +26,10 @@ def show(bench: Bench[Any], state: SaveState) -> None:
         _patient(bench)
         st.markdown(f"{_signature(bench)}  \n:small[{plain(_kept(bench, state))}]", width="stretch")
         st.button("Save", key=f"{bench.id}-save", on_click=actions.on_press(bench.save))
-        st.button("Sign", key=f"{bench.id}-sign", on_click=actions.on_press(bench.sign), type="primary")
+        sign = actions.on_press(signing.sign, bench, policy().owner_only)
+        st.button("Sign", key=f"{bench.id}-sign", on_click=sign, type="primary")
         exports.buttons(bench)
+        filing.button(bench, state)
         close = actions.on_press(workspace().open, bench.case.tool, [])
         st.button("New case", key=f"{bench.id}-close", on_click=close, help="Unsaved work is kept under Cases.")
 
@@ -43,10 +46,10 @@ def _patient(bench: Bench[Any]) -> None:
 
     patient = bench.case.patient
     boxes = (
-        ("Patient's name", 200, None, patient.name, lambda text: set_patient(name=tidy(text))),
-        ("Patient's ID", 115, None, patient.id, lambda text: set_patient(id=tidy(text))),
-        ("Born", 118, _DATE, patient.birth_date, lambda text: set_patient(birth_date=_past_date(text))),
-        ("Examined", 118, _DATE, bench.case.exam_date, set_exam_date),
+        ("Patient's name", 170, None, patient.name, lambda text: set_patient(name=tidy(text))),
+        ("Patient's ID", 100, None, patient.id, lambda text: set_patient(id=tidy(text))),
+        ("Born", 112, _DATE, patient.birth_date, lambda text: set_patient(birth_date=_past_date(text))),
+        ("Examined", 112, _DATE, bench.case.exam_date, set_exam_date),
     )
     for label, width, placeholder, value, action in boxes:
         binding = inputs.bound(bench, label, str(value or ""), action)
@@ -62,7 +65,7 @@ def _past_date(text: str) -> date | None:
 
 def _signature(bench: Bench[Any]) -> str:
     if signature := bench.case.signature:
-        return f":green-badge[Signed] :small[{plain(f'by {signature.by}, {moment(signature.at)} UTC')}]"
+        return f":green-badge[Signed] :small[{plain(f'by {bench.case.signer}, {moment(signature.at)} UTC')}]"
     return ":orange-badge[Draft]"
 
 

@@ -25,7 +25,7 @@ import sys
 def watch(event, arguments):
     lookup = event == "socket.getaddrinfo" and arguments
     place = arguments[1] if event in ("socket.connect", "socket.sendto") else lookup
-    if isinstance(place, tuple) and place[0] not in ("127.0.0.1", b"127.0.0.1", "localhost"):
+    if isinstance(place, tuple) and place[0] not in (None, "127.0.0.1", b"127.0.0.1", "localhost"):
         raise PermissionError(print("OTHER HOST", place[0], file=sys.stderr, flush=True))
 sys.addaudithook(watch)
 """
@@ -136,6 +136,12 @@ class User:
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name, exact=True).filter(visible=True).last.click()
         self.idle()
+
+    def sign(self):
+        """A lone user is asked her name the first time."""
+        self.press("Sign")
+        if self.box(label := "Your name, as it should stand under reports").count():
+            self.fill(label, "Dr First")
 
     def box(self, label):
         return self.page.locator("input, textarea").and_(self.page.get_by_label(label, exact=True)).first

@@ -42,7 +42,7 @@ def test_each_scan_keeps_its_corrections_and_all_export_at_once(user):
 
 def test_undo_stays_within_one_case(user):
     user.click(user.shapes("follicle")[0].mean(axis=0))
-    user.press("Sign")
+    user.sign()
     user.press("Next scan")
     user.click(user.shapes("follicle")[0].mean(axis=0))
     for _ in range(4):

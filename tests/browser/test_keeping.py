@@ -46,7 +46,7 @@ def press_in(user, text, button):
 def test_a_signed_revision_outlasts_a_change_of_the_note_or_the_patient(arrive, tmp_path):
     with Server(tmp_path) as server:
         user = corrected(arrive("pcos", at=server), "**Zoë**")
-        user.press("Sign")
+        user.sign()
         user.sees("revision 1")
     with Server(tmp_path) as server:
         first, second = arrive("cases", at=server), arrive("cases", at=server)
@@ -158,7 +158,7 @@ def test_a_reload_keeps_the_case_and_a_stale_tab_cannot_sign(arrive):
     other = user.another_tab()
     other.press("This is a cyst or a mass")
     other.sees("This looks like a cyst")
-    user.press("Sign")
+    user.sign()
     user.sees("perhaps in another tab")
     user.sees("This looks like a cyst")
     expect(user.page.get_by_text("Signed", exact=True)).to_have_count(0)

@@ -49,6 +49,8 @@ def test_from_a_sample_through_a_correction_to_a_signed_report(arrive):
     keys(user, "Enter")
     user.sees("13 follicles marked")
     use(user, "Sign")
+    if user.box(label := "Your name, as it should stand under reports").count():
+        user.fill(label, "Dr First")
     expect(user.page.get_by_text("Signed", exact=True)).to_be_visible()
     assert user.download(lambda: use(user, "Report")).read_bytes().startswith(b"%PDF")
 

@@ -15,7 +15,7 @@ def test_the_workbench_fits_a_small_laptop_with_no_scrolling(arrive, page, sampl
     user.sample(next(iter(samples)))
     if page == "thyroid":
         user.click(*geometry.resample(simulate_neck(demo.ENROLLED["Simulated person B"], 1).lobe, 6))
-    user.press("Sign")
+    user.sign()
     assert [user.page.locator(part).evaluate(OVERFLOW) for part in (".stMain", ".st-key-findings")] == [0, 0]
     assert user.page.locator(".bar").first.bounding_box()["height"] < 40
     assert user.stage.bounding_box()["height"] > 360

@@ -77,7 +77,7 @@ def test_a_lobe_and_its_nodule_from_a_split_screen_to_the_report(arrive):
     user.tool("Isthmus")
     user.click((330, 90), (330, 130))
     assert float(cells(user, "Isthmus")[2]) == pytest.approx(4, abs=0.2)
-    user.press("Sign")
+    user.sign()
     pdf = user.download(lambda: user.press("Report")).read_bytes()
     text = " ".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(pdf)).pages)
     assert all(part in text for part in (volume, f"length {length}", "Nodule 1, right lobe", "Signed by"))

@@ -15,7 +15,7 @@ from . import stored
 from .stored import FIRST, FIXTURES, SECOND, copy_of
 
 # The keys of these are data, such as a network's name or a DICOM keyword.
-FREE_KEYS = {"settings", "dicom", "versions", "measurements", "added_opinions"}
+FREE_KEYS = {"settings", "dicom", "versions", "measurements", "added_opinions", "amounts"}
 # An answer to a question that no picture asks now is no part of the findings, and nor is a frame that was left.
 NAMED_PARTS = {"proposals", "stills"}
 

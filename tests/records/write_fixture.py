@@ -16,12 +16,15 @@ from echoslide.core.imaging.scale import Region
 from echoslide.core.imaging.scan import Scale
 from echoslide.core.ovary import edits as ovary
 from echoslide.core.ovary.case import OVARIES, VIEWS, Picture
-from echoslide.core.records import backup, cases, drafts, engines, microscopes
+from echoslide.core.records import backup, cases, clinic, deliveries, drafts, engines, microscopes
 from echoslide.core.records.key import Key
 from echoslide.core.records.open_case import OpenCase
 from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import REVISION, Store
+from echoslide.core.reports.tools import report_of
 from echoslide.core.review import edits as common
+from echoslide.core.review import follow_up
+from echoslide.core.review.decisions import now
 from echoslide.core.review.patient import Patient
 from echoslide.core.thyroid import edits as thyroid
 
@@ -123,7 +126,9 @@ def thyroid_case():
 
 def signed(case):
     shared = common.SetPatient(PATIENT), common.SetExamDate(date(2026, 3, 1)), common.Redact(1, (0, 0, 9, 9), True)
-    case = noted(each_decided(case, *shared), "A note")
+    earlier = follow_up.Earlier("0" * 12, 1, date(2025, 3, 1), True, tuple(report_of(case).parts))
+    compared = follow_up.CompareWith(follow_up.mark_of(PATIENT), earlier), follow_up.PairNodule(1, earlier.case_id, 1)
+    case = noted(each_decided(case, *shared, *compared), "A note")
     return case.undone(FIRST.name).redone(FIRST.name).signed(FIRST.name)
 
 
@@ -139,6 +144,8 @@ if __name__ == "__main__":
     for make in (ovary_case, histology_case, thyroid_case):
         case = signed(make())
         said[(listing := cases.save(store, case, FIRST)).id] = told(case)
+    clinic.set_heading(store, "A clinic", ADMINISTRATOR)
+    deliveries.record(store, listing.id, deliveries.Delivery(1, "ARCHIVE@127.0.0.1:104", now(), FIRST.name), FIRST)
     opened = OpenCase.of_saved(store, SECOND, listing.id)
     opened.change(lambda case: noted(case, "Not saved"))
     opened.keep_draft()

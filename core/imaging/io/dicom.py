@@ -16,7 +16,7 @@ from pydicom.pixels.utils import get_expected_length
 
 from ...errors import EchoslideError
 from ..scan import Scan
-from . import damage, dicom_frames, dicom_headers, dicom_jpeg, dicom_scales, limits
+from . import damage, dicom_anatomy, dicom_frames, dicom_headers, dicom_jpeg, dicom_scales, limits
 from .dicom_greys import displayed
 from .pictures import as_rgb
 
@@ -25,6 +25,7 @@ _SETTINGS = {"ManufacturerModelName": "scanner", "TransducerData": "probe"}
 # What a report needs to join the study.
 IDENTIFIERS = (
     "PatientID",
+    "IssuerOfPatientID",
     "PatientName",
     "PatientBirthDate",
     "PatientSex",
@@ -32,8 +33,10 @@ IDENTIFIERS = (
     "StudyID",
     "StudyDate",
     "StudyTime",
+    "StudyDescription",
+    "ReferringPhysicianName",
 )
-_REFERENCES = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPClassUID", "NumberOfFrames")
+_REFERENCES = ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID", "SOPClassUID")
 # Left to choose, pydicom would try GDCM first wherever that happens to be installed.
 _PLUGINS = {
     **dict.fromkeys(uid.UncompressedTransferSyntaxes, ""),
@@ -42,10 +45,14 @@ _PLUGINS = {
     **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "pyjpegls"),
     **dict.fromkeys(set(uid.JPEG2000TransferSyntaxes) - {uid.JPEG2000MC, uid.JPEG2000MCLossless}, "pylibjpeg"),
 }
+TRANSFER_SYNTAXES = (*_PLUGINS, *uid.MPEGTransferSyntaxes)
 
 
 def read_dicom(name: str, content: bytes) -> Scan:
-    dataset = dicom_headers.read_whole(content)
+    return scan_of(name, dicom_headers.read_whole(content))
+
+
+def scan_of(name: str, dataset: pydicom.Dataset) -> Scan:
     if "Rows" not in dataset:
         raise EchoslideError("This DICOM file holds no image: it is a report or an index. Choose an image file.")
     if "PixelData" not in dataset:
@@ -62,8 +69,8 @@ def read_dicom(name: str, content: bytes) -> Scan:
             "Export it uncompressed."
         )
     header = {keyword: str(dataset.get(keyword) or "") for keyword in IDENTIFIERS + _REFERENCES}
-    if side := dataset.get("ImageLaterality") or dataset.get("Laterality"):
-        header["ImageLaterality"] = str(side)
+    if side := dicom_anatomy.laterality(dataset):
+        header["ImageLaterality"] = side
     if (scan.width, scan.height) != (dataset.Columns, dataset.Rows):
         found = dicom_scales.Calibration(distrusted="Its video is not of the size that its header gives.")
     aspect = dicom_scales.aspect(dataset, found) or scan.aspect

@@ -5,13 +5,16 @@ import io
 import warnings
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 import pydicom
 from pydicom import uid
 from pydicom.filereader import read_dataset, read_preamble
 
-from . import limits
+from ...errors import EchoslideError
+from ..read import file_content
+from . import damage, kinds, limits
 
 # Scanners bend the standard in harmless ways, and these warnings would quote patients' details into logs.
 warnings.filterwarnings("ignore", module="pydicom")
@@ -86,6 +89,15 @@ def read_whole(content: bytes) -> pydicom.Dataset:
     if not dataset.file_meta.get("TransferSyntaxUID"):
         dataset.file_meta.TransferSyntaxUID = _SYNTAXES[dataset.original_encoding]
     return dataset
+
+
+def read_object(path: Path) -> pydicom.Dataset:
+    """A DICOM file of any kind, such as a report."""
+    content = file_content(path)
+    if kinds.kind_of(content[: kinds.HEAD_BYTES]) != "dicom":
+        raise EchoslideError("This is not a DICOM file. If it is a ZIP, unpack it first.")
+    with damage.explained():
+        return read_whole(content)
 
 
 def _items_in(content: bytes) -> int:

@@ -8,6 +8,7 @@ from ...errors import EchoslideError
 FILE_BYTES = 1000 * 2**20
 UPLOAD_BYTES = 2000 * 2**20
 SLIDE_BYTES = 50 * 2**30
+SPARE_DISK_BYTES = 2**28  # that arriving files leave free, so that cases can still be saved
 PIXELS = 100_000_000
 DECODED_BYTES = 600 * 2**20  # of one picture, at its own depth
 FRAMES = 5000

@@ -73,6 +73,12 @@ def slides_in(folder: Path) -> dict[str, Path]:
     return {str(source.path.relative_to(root)): source.path for source in sources if source.path}
 
 
+def dicom_files_in(folder: str) -> list[Path]:
+    """Reports too, but not a disc's index. None if it is not a folder."""
+    files = sorted(Path(folder).rglob("*")) if os.path.isdir(folder) else []  # noqa: PTH112
+    return [file for file in files if file.name.upper() != "DICOMDIR" and kind_of(_head(file)) == "dicom"]
+
+
 def from_upload(name: str, content: bytes) -> list[Source]:
     if kind_of(content[:HEAD_BYTES]) == "zip":
         return _archive(name, functools.cache(lambda: zipfile.ZipFile(io.BytesIO(content))))

@@ -13,32 +13,54 @@ from ..report import View
 
 _SUBPIXEL_BITS = 4
 _PENS_MADE_FOR_PX = 900
-_PRINT_LETTERING = 1.9  # a printed picture is half a page wide
+_PRINT_LETTERING = 2.1  # a printed picture is half a page wide
+_PRINT_FRAME = (1.38, 1)  # its width and height
+_CLOSE_MARGIN = 0.22  # of what is marked, on each side
+_CLOSEST_SHARE = 0.45  # of the echoes
 
 
-def overlay(view: View, longest_px: int | None = None) -> np.ndarray:
-    """At the scan's own size or, for print, at `longest_px`, in true proportions and without its black margins."""
-    pixels, corner = view.visible(), np.zeros(2)
-    if longest_px:
-        left, top, wide, tall = _lit(pixels, view.shapes)
-        pixels, corner = pixels[top : top + tall, left : left + wide], np.array([left, top])
-    size = np.array(pixels.shape[1::-1])
-    if longest_px:
-        extent = view.scan.scale.in_mm(size) if view.scan.scale else size * (view.scan.aspect, 1)
-        print_size = np.maximum(np.round(extent * longest_px / extent.max()), 1).astype(int).tolist()
-        pixels = shrunk(pixels, max(size.max() / longest_px, 1))
-        pixels = cv2.resize(pixels, print_size, interpolation=cv2.INTER_CUBIC)
-    zoom = np.array(pixels.shape[1::-1]) / size
+def overlay(view: View) -> np.ndarray:
+    """At the scan's own size."""
+    return _marked(view.visible(), view.shapes, 1)
+
+
+def for_print(view: View, longest_px: int, close: bool = False, lettered: bool = True) -> np.ndarray:
+    """In true proportions, without its black margins, and with large labels. `close` cuts it to what is marked."""
+    pixels = view.visible()
+    corner, size = np.reshape(_lit(pixels, view.shapes), (2, 2))
+    pixel_shape = np.array(view.scan.scale.mm_per_px if view.scan.scale else (view.scan.aspect, 1))
+    if close and view.shapes:
+        corner, size = _round_the_marks(view.shapes, corner, size, pixel_shape)
+    pixels = pixels[corner[1] : corner[1] + size[1], corner[0] : corner[0] + size[0]]
+    extent = size * pixel_shape
+    print_size = np.maximum(np.round(extent * longest_px / extent.max()), 1).astype(int)
+    pixels = shrunk(pixels, max(size.max() / longest_px, 1))
+    pixels = cv2.resize(pixels, print_size.tolist(), interpolation=cv2.INTER_CUBIC)
+    placed = [replace(shape, points=(shape.points - corner + 0.5) * print_size / size - 0.5) for shape in view.shapes]
+    return _marked(pixels, placed if lettered else [replace(shape, label="") for shape in placed], _PRINT_LETTERING)
+
+
+def _round_the_marks(
+    shapes: list[Shape], corner: np.ndarray, size: np.ndarray, pixel_shape: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The corner and the size of a part of that box, as near to the printed frame's shape as fits."""
+    points = np.concatenate([shape.points for shape in shapes])
+    low, high = points.min(axis=0), points.max(axis=0)
+    least = np.maximum((high - low) * (1 + 2 * _CLOSE_MARGIN), _CLOSEST_SHARE * size.min())
+    frame = _PRINT_FRAME / pixel_shape
+    own = np.minimum(np.ceil(frame * (least / frame).max()), size)
+    return np.clip((low + high - own) / 2, corner, corner + size - own).astype(int), own.astype(int)
+
+
+def _marked(pixels: np.ndarray, shapes: list[Shape], lettering: float) -> np.ndarray:
     weight = np.clip(max(pixels.shape[:2]) / _PENS_MADE_FOR_PX, 0.7, 2.5)
-    shapes = [each for each in view.shapes if not PENS[each.style].close_only]
-    placed = [replace(shape, points=(shape.points - corner + 0.5) * zoom - 0.5) for shape in shapes]
-    for shape in placed:
+    shapes = [each for each in shapes if not PENS[each.style].close_only]
+    for shape in shapes:
         _draw(pixels, shape, weight)
     taken: list[Box] = []
-    for shape in placed:
+    for shape in shapes:
         if shape.label:
-            large = longest_px and not PENS[shape.style].centred
-            _write(pixels, shape, weight * (_PRINT_LETTERING if large else 1), taken)
+            _write(pixels, shape, weight * lettering, taken)
     return pixels
 
 
@@ -85,6 +107,10 @@ def _write(pixels: np.ndarray, shape: Shape, weight: float, taken: list[Box]) ->
     if not centred:
         taken.append(plate)
         cv2.rectangle(pixels, plate[:2], plate[2:], (0, 0, 0), cv2.FILLED)
+    else:  # a number may reach beyond its follicle, onto bright echoes
+        cv2.putText(
+            pixels, shape.label, (x + thickness, y + thickness), font, font_scale, (0, 0, 0), thickness, cv2.LINE_AA
+        )
     cv2.putText(pixels, shape.label, (x, y), font, font_scale, _colour(shape), thickness, cv2.LINE_AA)
 
 

@@ -11,6 +11,7 @@ from PIL import ImageColor
 
 from ...imaging.geometry.shapes import PENS, Finding, Style
 from ...review.decisions import LogLine
+from ..change import Change
 from ..report import NOTICE, Chart, Report, View
 
 FINDING_COLUMNS = ["picture", "number", "kind", "decided_by", "x", "y"]  # that every finding has
@@ -24,18 +25,14 @@ _STYLES: dict[str, Style] = {
 
 
 def identifiers(report: Report, chart: Chart) -> dict[str, str]:
-    scans = [view.scan for view in report.views]
     found = {
-        "Person": [chart.patient.label],
-        "Examined": [str(chart.exam_date or "")],
-        "DICOM patient": [" ".join(s.dicom.get(key, "") for key in ("PatientName", "PatientID")) for s in scans],
-        "File": [scan.name for scan in scans],
+        "Person": chart.patient.label,
+        "Examined": str(chart.exam_date or ""),
+        "Accession number": report.in_headers("AccessionNumber"),
+        "DICOM patient": f"{report.in_headers('PatientName')} {report.in_headers('PatientID')}".strip(),
+        "File": report.file_names(),
     }
-    texts = {}
-    for name, parts in found.items():
-        if distinct := dict.fromkeys(part.strip() for part in parts if part.strip()):
-            texts[name] = ", ".join(distinct)
-    return texts
+    return {name: text for name, text in found.items() if text}
 
 
 def _on_source(view: View, finding: Finding) -> np.ndarray:
@@ -59,6 +56,10 @@ def log_rows(lines: Iterable[LogLine], named: bool) -> list[dict[str, str]]:
     return rows
 
 
+def _change(change: Change, named: bool) -> dict[str, Any]:
+    return {"title": change.title(named), "rows": [vars(row) for row in change.rows], "remarks": change.remarks}
+
+
 def as_json(report: Report, chart: Chart, named: bool) -> bytes:
     pictures = [
         {
@@ -73,6 +74,7 @@ def as_json(report: Report, chart: Chart, named: bool) -> bytes:
     ]
     content = {"notice": NOTICE, "tool": report.tool, **vars(report.summary), "limits": report.limits}
     content["values"] = [vars(measurement) for measurement in report.values]
+    content["change"] = _change(report.change, named) if report.change else None
     content |= {"reviewed_by": chart.reviewed_by, "reviewed_at": chart.reviewed_at, "note": chart.note}
     content["corrections"] = log_rows(chart.corrections, named)
     content |= {"identifiers": identifiers(report, chart) if named else None, "pictures": pictures}

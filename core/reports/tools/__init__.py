@@ -1,7 +1,7 @@
 """The tools: one row each."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...histology.case import HistologyCase
@@ -10,6 +10,7 @@ from ...ovary.case import Case, Picture
 from ...review.study import Study, ToolName
 from ...thyroid.case import ThyroidCase
 from ...thyroid.sweep import Opened
+from ..change import Change
 from ..report import Report
 from . import histology, ovary, thyroid
 
@@ -30,4 +31,7 @@ TOOLS: dict[ToolName, Tool] = {
 
 
 def report_of(case: Study) -> Report:
-    return TOOLS[case.tool].report(case)
+    report = TOOLS[case.tool].report(case)
+    if case.earlier is None:
+        return report
+    return replace(report, change=Change.of(case.earlier, case.paired(report.parts)))

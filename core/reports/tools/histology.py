@@ -12,6 +12,8 @@ from ...histology.field import Detections, Field
 from ...imaging.geometry.shapes import Shape, Style, box, frame
 from ...imaging.io.slides import Slide
 from ...imaging.scan import Scale
+from ...review.body_parts import BodyPart, amounts
+from ...review.measurements import Measurement
 from ..report import Report, Summary, View, counted, scale_text
 
 _TITLE = "Mitotic count"
@@ -161,7 +163,21 @@ def report(case: HistologyCase) -> Report:
         View.of(f"Field {number}", case, case.pictures[number], shapes(field, case.threshold))
         for number, field in case.fields.items()
     ]
-    return Report(case.tool, _TITLE, summary, case.measurements(), views, _LEGEND, _LIMITS)
+    return _report(summary, case.measurements(), views, _tumour(case.count, case.grade))
+
+
+def _report(summary: Summary, values: list[Measurement], views: list[View], tumour: BodyPart) -> Report:
+    rows = summary.measurements
+    return Report("histopathology", _TITLE, summary, values, views, _LEGEND, _LIMITS, parts=[tumour], rows=rows)
+
+
+def _tumour(total: Count, grade: int | None = None) -> BodyPart:
+    """Only what a person has decided. A provisional score is not a number to file."""
+    found = {}
+    if total.tissue_mm2 and not (total.overlapping or total.scale_in_doubt):
+        found = amounts(bool(total.undecided), mitoses=total.accepted, density=total.accepted / total.tissue_mm2)
+        found |= amounts(area=total.tissue_mm2, mitotic_score=total.score if total.final else None, grade=grade)
+    return BodyPart("tumour", "Tissue", None, found)
 
 
 def slide_report(slide: Slide, found: Detections) -> Report:
@@ -174,4 +190,4 @@ def slide_report(slide: Slide, found: Detections) -> Report:
     if spot := found.hot_spot():
         drawn.append(Shape(frame(spot.box) / shrink, "spot", "Counted"))
     summary, views = _summary(total, [found], [slide.scale], None), [View("Slide", overview, drawn, findings)]
-    return Report("histopathology", _TITLE, summary, total.measurements(), views, _LEGEND, _LIMITS)
+    return _report(summary, total.measurements(), views, _tumour(total))

@@ -11,6 +11,7 @@ from ...ovary.case import OVARIES, Case
 from ...ovary.edits import FURTHER, SECOND_PLANE
 from ...ovary.follicles import Follicle
 from ...ovary.morphology import ANTRAL_MM, DOMINANT_OVER_MM, GUIDELINES, HISTORY_LABELS, VOLUME_ML, printed
+from ...ovary.parts import parts_of
 from ...ovary.pattern import pattern
 from ...ovary.section import Section
 from ...ovary.sweep.review import Sweep
@@ -35,6 +36,8 @@ _LIMITS = (
     "The follicle finder has not been validated against clinicians' counts.",
     "The PCONet score is an experimental second opinion. It plays no part in the conclusion.",
 )
+_SIZES = "follicles, mm (no.)"
+_IN_COLUMNS = ("section", "sweep", _SIZES)
 _SWEEP_LIMIT = "The count from a sweep has been measured on simulated sweeps only."
 
 
@@ -120,28 +123,55 @@ def volume_text(case: Case, ovary: str) -> str | None:
 
 
 def report(case: Case) -> Report:
-    rows, versions = {"Guideline": GUIDELINES[case.edition].name}, dict[str, str]()
-    others = {name: answer for name, answer in morphologies(case).items() if name != rows["Guideline"]}
-    rows["Other guidelines"] = "; ".join(f"{name}: {answer}" for name, answer in others.items())
+    rules, versions = {"Guideline": GUIDELINES[case.edition].name}, dict[str, str]()
+    others = {name: answer for name, answer in morphologies(case).items() if name != rules["Guideline"]}
+    rules["Other guidelines"] = "; ".join(f"{name}: {answer}" for name, answer in others.items())
+    found, syndrome_rows = dict[str, str](), dict[str, str]()
     for view, picture in case.views.items():
-        rows |= {f"{view}: {name}": text for name, text in _picture_rows(case, picture).items()}
+        found |= {f"{view}: {name}": text for name, text in _picture_rows(case, picture).items()}
         versions |= case.versions(picture)
     for ovary in OVARIES:
         if (count := case.whole_count(ovary)) is not None:
-            rows[f"{case.title(ovary)}: whole-ovary count"] = f"{count}, typed"
-        if volume := volume_text(case, ovary):
-            excluded = "; no cyst or mass, as a person confirmed" if case.ovaries[ovary].mass_excluded else ""
-            rows[f"{case.title(ovary)}: volume"] = volume + excluded
+            found[f"{case.title(ovary)}: whole-ovary count"] = f"{count}, typed"
+        if volume := _volume_row(case, ovary):
+            found[f"{case.title(ovary)}: volume"] = volume
     if history := _history_text(case):
-        rows["History"] = history
-        rows |= {f"PCOS (PMOS), {name}": text for name, text in verdicts(case).items()}
+        syndrome_rows = {"History": history} | {f"PCOS (PMOS), {name}": text for name, text in verdicts(case).items()}
     conclusion = case.conclusion()
-    summary = Summary(HEADLINES[conclusion.morphology], conclusion.sentences, rows, versions)
+    summary = Summary(HEADLINES[conclusion.morphology], conclusion.sentences, rules | found | syndrome_rows, versions)
     views = [_view(title, case, picture) for title, picture in case.views.items()]
     limits = (*_LIMITS, _SWEEP_LIMIT) if case.sweeps else _LIMITS
-    return Report(
-        case.tool, "Ovarian morphology", summary, case.measurements(), views, _LEGEND, limits, ultrasound=True
-    )
+    plain = Report(case.tool, "Ovarian morphology", summary, case.measurements(), views, _LEGEND, limits, True)
+    right_first = sorted(OVARIES, key=lambda ovary: case.sides.get(ovary) == "left")
+    unsided = "" if case.sides else ", side not stated"
+    columns = {case.title(ovary) + unsided: _column(case, ovary) for ovary in right_first}
+    parts = [part for ovary in right_first for part in parts_of(case, ovary)]
+    return replace(plain, parts=parts, columns=columns, rows=rules | syndrome_rows)
+
+
+def _volume_row(case: Case, ovary: str) -> str | None:
+    volume = volume_text(case, ovary)
+    excluded = "; no cyst or mass, as a person confirmed" if case.ovaries[ovary].mass_excluded else ""
+    return volume and volume + excluded
+
+
+def _column(case: Case, ovary: str) -> dict[str, str]:
+    """Where an ovary has several pictures, each says which it is."""
+    pictures = case.pictures_of(ovary)
+    by_picture = {picture.number: _picture_rows(case, picture) for picture in pictures}
+
+    def joined(name: str) -> str:
+        texts = {number: rows[name] for number, rows in by_picture.items() if name in rows}
+        return "\n".join(f"Picture {number}: {text}" if len(pictures) > 1 else text for number, text in texts.items())
+
+    count = case.whole_count(ovary)
+    rows = {
+        "In section": joined("section"),
+        "Whole-ovary count": "\n".join(filter(None, ["" if count is None else f"{count}, typed", joined("sweep")])),
+        "Volume": _volume_row(case, ovary),
+        "Follicle sizes in mm (no.)": joined(_SIZES),
+    }
+    return {label: text for label, text in rows.items() if text}
 
 
 def _view(title: str, case: Case, picture: CasePicture) -> View:
@@ -154,7 +184,10 @@ def _view(title: str, case: Case, picture: CasePicture) -> View:
         and case.plane_of(picture) != FURTHER
     ):
         drawn += caliper_shapes(ends, case.scan_of(picture).scale, used_calipers(case, picture))
-    return View.of(title, case, picture, drawn)
+    rows = _picture_rows(case, picture)
+    notes = tuple(f"{name[0].upper()}{name[1:]}: {text}." for name, text in rows.items() if name not in _IN_COLUMNS)
+    role = title.lower().removesuffix(f", picture {picture.number}")
+    return replace(View.of(title, case, picture, drawn), side=case.sides.get(ovary or ""), role=role, notes=notes)
 
 
 def _picture_rows(case: Case, picture: CasePicture) -> dict[str, str]:
@@ -170,9 +203,7 @@ def _picture_rows(case: Case, picture: CasePicture) -> dict[str, str]:
     if side := case.side_in_header(picture):
         rows["side in its DICOM header"] = side
     if sized and section.scan.scale and not section.mass:
-        rows["follicles, mm (no.)"] = ", ".join(
-            f"{size_text(own, section.scan.scale)} ({number})" for number, own in sized
-        )
+        rows[_SIZES] = ", ".join(f"{size_text(own, section.scan.scale)} ({number})" for number, own in sized)
     return rows | {"scale": scale_text(section.scan.scale, "mm"), "PCONet score": pconet_text(proposal.pconet.score)}
 
 

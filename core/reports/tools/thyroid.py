@@ -1,16 +1,18 @@
 """A thyroid examination as a report: the lobes, the isthmus and the nodules."""
 
-import math
+from dataclasses import replace
 
 import numpy as np
 
 from ...imaging.geometry.shapes import PENS, Shape
 from ...imaging.scan import Scale
+from ...review.body_parts import Amount, BodyPart, amounts
 from ...review.pictures import CasePicture
 from ...thyroid.case import ThyroidCase
 from ...thyroid.gland import SIDES, Gland, Isthmus
 from ...thyroid.scans import Outlined
 from ...thyroid.volumes import Solid, of_several_days
+from ..change import amount_text
 from ..report import Report, Summary, View, counted, scale_text
 
 _LEGEND = "Yellow: a lobe. Blue: a numbered nodule. Dashed: calipers, L for length, W for width and D for depth."
@@ -48,14 +50,11 @@ def _caliper(ends: np.ndarray, label: str, of_nodule: bool = False) -> Shape:
 
 
 def volume_text(ml: float, at_least: bool = False) -> str:
-    """A small nodule's keeps two significant figures."""
-    decimals = max(1, 1 - math.floor(math.log10(ml)))
-    return f"{'at least ' if at_least else ''}{ml:.{decimals}f} mL"
+    return amount_text("volume", Amount(ml, at_least))
 
 
 def gland_volume_text(gland: Gland) -> str | None:
-    cut_off = any(lobe.cut_off for lobe in gland.lobes.values())
-    return None if gland.ml is None else volume_text(gland.ml, cut_off)
+    return None if gland.ml is None else volume_text(gland.ml, gland.cut_off)
 
 
 def picture_title(case: ThyroidCase, picture: CasePicture) -> str:
@@ -91,13 +90,42 @@ def report(case: ThyroidCase) -> Report:
         title = "Scan" if len(case.pictures) == 1 else f"Picture {number}"
         if len(case.pictures) > 1 and (role := picture_title(case, picture)):
             title += f": {role.lower()}"
-        views.append(View.of(title, case, picture, shapes(case, picture)))
+        view, lobe = View.of(title, case, picture, shapes(case, picture)), case.lobes[number]
+        notes = (f"Scale: {scale_text(view.scan.scale, 'mm')}.",)
+        views.append(replace(view, side=lobe.side, role=picture_title(case, picture).lower(), notes=notes))
     remarks = [f"Picture {each.view.number} has measurements that are left out." for each in case.out_of_view]
     for number, lobe in case.lobes.items():
         if lobe.carried_from is not None:
             remarks.append(f"The outline in picture {number} was carried over from frame {lobe.carried_from + 1}.")
-    summary = Summary(headline(case), (*cautions(case), *gaps(case), *dict.fromkeys(remarks)), _rows(case), versions)
-    return Report(case.tool, "Thyroid ultrasound", summary, case.measurements(), views, _LEGEND, _LIMITS, True)
+    gland, rows = case.gland, _rows(case)
+    lobes = {f"{side.capitalize()} lobe": gland.lobes.get(side) for side in SIDES if gland.lobes}
+    table = {title: _solid_text(own) if own else "not measured" for title, own in lobes.items()} | rows | _scales(case)
+    summary = Summary(headline(case), (*cautions(case), *gaps(case), *dict.fromkeys(remarks)), table, versions)
+    plain = Report(case.tool, "Thyroid ultrasound", summary, case.measurements(), views, _LEGEND, _LIMITS, True)
+    columns = {title: _column(own) if own else {} for title, own in lobes.items()}
+    return replace(plain, parts=_parts(gland), columns=columns, rows=rows)
+
+
+def _column(lobe: Solid) -> dict[str, str]:
+    if lobe.ml is None:
+        return {"Volume": "not known", "Diameters": _solid_text(lobe)}
+    return {"Volume": volume_text(lobe.ml, lobe.cut_off), "Diameters": _diameters_text(lobe)}
+
+
+def _parts(gland: Gland) -> list[BodyPart]:
+    def sizes(solid: Solid) -> dict[str, Amount]:
+        return amounts(solid.cut_off, volume=solid.ml, **solid.mm)
+
+    parts = [BodyPart("lobe", f"{side.capitalize()} lobe", side, sizes(own)) for side, own in gland.lobes.items()]
+    if gland.ml:
+        parts.append(BodyPart("gland", "Gland", None, amounts(gland.cut_off, volume=gland.ml)))
+    if gland.isthmus:
+        parts.append(BodyPart("isthmus", "Isthmus", None, amounts(thickness=gland.isthmus.mm)))
+    for nodule in gland.nodules.values():
+        if nodule.solid.sections:
+            side = None if nodule.site == "isthmus" else nodule.site
+            parts.append(BodyPart("nodule", nodule.title, side, sizes(nodule.solid), nodule.key))
+    return parts
 
 
 def headline(case: ThyroidCase) -> str:
@@ -124,9 +152,6 @@ def headline(case: ThyroidCase) -> str:
 def _rows(case: ThyroidCase) -> dict[str, str]:
     gland, rows = case.gland, {}
     if gland.lobes:
-        for side in SIDES:
-            own = gland.lobes.get(side)
-            rows[f"{side.capitalize()} lobe"] = _solid_text(own) if own else "not measured"
         rows["Gland volume"] = gland_volume_text(gland) or "not known"
     if gland.lobes or gland.isthmus:
         rows["Isthmus"] = _isthmus_text(gland.isthmus) if gland.isthmus else "not measured"
@@ -134,20 +159,26 @@ def _rows(case: ThyroidCase) -> dict[str, str]:
     for number, lobe in case.lobes.items():
         if lobe.outline and not (lobe.side and gland.lobes[lobe.side].ml):
             rows["Outline" if len(case.pictures) == 1 else f"Outline in picture {number}"] = outline_text(lobe)
+    return rows
+
+
+def _scales(case: ThyroidCase) -> dict[str, str]:
     by_scale: dict[str, list[str]] = {}
     for number, picture in case.pictures.items():
         by_scale.setdefault(scale_text(case.scan_of(picture).scale, "mm"), []).append(str(number))
-    for text, numbers in by_scale.items():
-        rows["Scale" if len(by_scale) == 1 else f"Scale of picture {', '.join(numbers)}"] = text
-    return rows
+    alike = len(by_scale) == 1
+    return {"Scale" if alike else f"Scale of picture {', '.join(numbers)}": text for text, numbers in by_scale.items()}
 
 
 def _solid_text(solid: Solid) -> str:
     """Without a volume, each picture's own diameters are given, since they may not belong together."""
     if solid.ml is not None:
-        diameters = ", ".join(f"{name} {mm:.1f}" for name, mm in solid.mm.items())
-        return f"{volume_text(solid.ml, solid.cut_off)}: {diameters} mm"
+        return f"{volume_text(solid.ml, solid.cut_off)}: {_diameters_text(solid)}"
     return "; ".join(f"{_lengths_text(each)} in picture {each.picture.number}" for each in solid.sections)
+
+
+def _diameters_text(solid: Solid) -> str:
+    return f"{', '.join(f'{name} {mm:.1f}' for name, mm in solid.mm.items())} mm"
 
 
 def _lengths_text(section: Outlined) -> str:

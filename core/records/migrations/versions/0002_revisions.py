@@ -1,4 +1,4 @@
-"""Patients with an identity of their own, revisions of a case, and drafts. A case's document stays as it is."""
+"""Patients with an identity of their own, revisions, drafts and the inbox. A case's document stays as it is."""
 
 import sqlalchemy as sa
 from alembic import context, op
@@ -16,6 +16,8 @@ def upgrade() -> None:
     _drafts()
     _sign_ins()
     _tombstones()
+    _clinic()
+    _inbox()
     if op.get_bind().dialect.name == "postgresql":
         _no_statistics()
 
@@ -102,6 +104,43 @@ def _tombstones() -> None:
     )
 
 
+def _clinic() -> None:
+    op.create_table(
+        "clinic",
+        sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "deliveries",
+        sa.Column("case", sa.String(12), sa.ForeignKey("cases.id"), primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+
+
+def _inbox() -> None:
+    op.create_table(
+        "inbox",
+        sa.Column("id", sa.String(64), primary_key=True),
+        sa.Column("changed", sa.BigInteger, nullable=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "inbox_files",
+        sa.Column("tag", sa.String(64), primary_key=True),
+        sa.Column("study", sa.String(64), sa.ForeignKey("inbox.id"), nullable=False, index=True),
+        sa.Column("size", sa.BigInteger, nullable=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+        sa.Column("sealed_thumbnail", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "inbox_parts",
+        sa.Column("file", sa.String(64), sa.ForeignKey("inbox_files.tag"), primary_key=True),
+        sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("sealed", sa.LargeBinary, nullable=False),
+    )
+
+
 def _no_statistics() -> None:
     """ANALYZE copies sample values into pg_stats, where erasure cannot reach. Restating a type drops those there."""
     about_people = {
@@ -112,6 +151,9 @@ def _no_statistics() -> None:
         "drafts": ("sealed", "sealed_listing"),
         "draft_images": ("sealed", "tag"),
         "tombstones": ("sealed",),
+        "inbox": ("sealed", "id"),
+        "inbox_files": ("sealed", "sealed_thumbnail", "tag", "study"),
+        "inbox_parts": ("sealed", "file"),
     }
     for table, columns in about_people.items():
         for column in columns:

@@ -11,7 +11,8 @@ _TOOLS = {"pcos": ovary.parts, "histopathology": histology.parts, "thyroid": thy
 def listing(stored: Document) -> Document:
     layout.require(stored, layout.LISTING, "listing")
     kept = {key: value for key, value in stored.items() if key not in ("person", "reviewed_by")}
-    return {"version": 2, **kept, "patient": _patient(stored["person"]), "signed_by": stored["reviewed_by"]}
+    renamed = {"patient": _patient(stored["person"]), "signed_by": stored["reviewed_by"]}
+    return {"version": 2, **kept, **renamed, "examined": None, "studies": []}
 
 
 def document(stored: Document, listing: Document) -> Document:

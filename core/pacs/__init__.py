@@ -1,0 +1,1 @@
+"""DICOM over the network: pictures from scanners, and reports to an archive."""

@@ -71,7 +71,7 @@ def _moved(order: list[str], words: str) -> set[str]:
 
 
 def _made_of(study: ReceivedStudy, listings: list[Listing]) -> Listing | None:
-    return next((listing for listing in listings if study.facts.uid in listing.studies), None)
+    return next((listing for listing in listings if study.facts.key in listing.studies), None)
 
 
 def _row(study: ReceivedStudy, draft: Listing | None, saved: Listing | None, just_moved: bool) -> None:
@@ -116,6 +116,8 @@ def _description(study: ReceivedStudy, draft: Listing | None = None, saved: List
         state = ":orange-badge[Your draft]"
     else:
         state = f":gray-badge[Opened by {plain(facts.opened_by)}]" if facts.opened_by else ":blue-badge[New]"
+    if (begun := draft or saved) and begun.saved_at <= facts.received_at and len(begun.files) < study.images:
+        state += " :red-badge[More pictures have come]"
     about = [
         facts.description,
         f"examined {facts.examined}" if facts.examined else "",

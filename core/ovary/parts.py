@@ -17,7 +17,7 @@ def parts_of(case: Case, ovary: str) -> list[BodyPart]:
     numbers = amounts(True, whole_count=found.at_least or None) | amounts(whole_count=found.whole_count)
     if not found.mass:
         numbers |= amounts(bool(found.unsized), section_count=found.section_count)
-    if examined.diameters_mm:
+    if examined.diameters_mm and not found.mass:  # or they may be the mass's
         numbers |= amounts(False, volume=found.volume_ml, **dict(zip(DIAMETERS, examined.diameters_mm, strict=True)))
     parts = [BodyPart("ovary", title, side, numbers)]
     for sweep in examined.sweeps:

@@ -6,7 +6,7 @@ from typing import Any
 import pydicom
 
 from ..errors import EchoslideError
-from ..records import clinic, deliveries
+from ..records import clinic, deliveries, inbox
 from ..records.deliveries import Delivery
 from ..records.open_case import OpenCase
 from ..reports.export import written
@@ -24,6 +24,10 @@ def file_report(opened: OpenCase[Any], address: str) -> Delivery:
         raise EchoslideError("An administrator has removed that destination, so nothing was sent.")
     if not (case.signature and origin and opened.save_state() == "saved" and origin.revision == origin.target.revision):
         raise EchoslideError("Only the latest revision of a case can be sent, once it is signed and saved.")
+    if other := inbox.resent_as(store, case):
+        raise EchoslideError(
+            f"The scanner has since sent these pictures as those of {other.label}, so nothing was sent."
+        )
     report, chart = report_of(case), Chart.of(case, settings.heading)
     files = [content for kind in ("sr", "dicom-pdf") for content in written(report, chart, kind, named=True).values()]
     opened.note_export(opened.owner, f"DICOM reports for {address}", named=True)

@@ -11,6 +11,7 @@ import pydicom
 import pynetdicom
 from pydicom import uid
 from pynetdicom import evt
+from pynetdicom.service_class import StorageServiceClass
 from pynetdicom.transport import ThreadedAssociationServer
 
 from ..errors import EchoslideError
@@ -23,12 +24,12 @@ from ..records.users import User
 from ..settings import settings
 from .addresses import OWN_TITLE, VERIFICATION, Sender, ip_address
 
+_RETIRED = {"1.2.840.10008.5.1.4.1.1.6": "RetiredUltrasound", "1.2.840.10008.5.1.4.1.1.3": "RetiredUltrasoundClip"}
 STORAGE_CLASSES = (
     uid.UltrasoundImageStorage,
     uid.UltrasoundMultiFrameImageStorage,
     uid.EnhancedUSVolumeStorage,
-    "1.2.840.10008.5.1.4.1.1.6",  # the retired forms of the first two
-    "1.2.840.10008.5.1.4.1.1.3",
+    *_RETIRED,
     uid.SecondaryCaptureImageStorage,
     uid.MultiFrameGrayscaleByteSecondaryCaptureImageStorage,
     uid.MultiFrameGrayscaleWordSecondaryCaptureImageStorage,
@@ -46,6 +47,9 @@ _SWEEP_SECONDS = 3600
 _MOST_NOTED = 100
 
 _log = logging.getLogger(__name__)
+
+for retired, keyword in _RETIRED.items():  # or pynetdicom would accept them, and then abort at the first picture
+    pynetdicom.sop_class.register_uid(retired, keyword, StorageServiceClass)
 
 
 class _Node:
@@ -73,7 +77,7 @@ class _Node:
         # The sender's own first choice is taken, so that it neither compresses nor has to unpack what it holds.
         for context in request.presentation_context_definition_list:
             if readable := [syntax for syntax in context.transfer_syntax if syntax in TRANSFER_SYNTAXES]:
-                context.transfer_syntax = readable[:1]
+                context.transfer_syntax = [readable[0]]
 
     def arriving(self, event: evt.Event) -> None:
         """A picture is held in memory, since a temporary file would not be encrypted."""

@@ -32,9 +32,10 @@ def store(destination: Destination, dataset: pydicom.Dataset) -> str:
     """Gives the archive's warning, if it stored the file with one."""
     if not (dataset.get("SOPClassUID") and dataset.get("SOPInstanceUID")):
         raise EchoslideError("This is not a DICOM object that an archive could store.")
-    if dataset.get("Manufacturer") == MANUFACTURER and dataset.get("PatientIdentityRemoved") == "YES":
+    if dataset.get("Manufacturer") == MANUFACTURER and not (dataset.get("PatientID") or dataset.get("PatientName")):
         raise EchoslideError(
-            "This report names no patient, so the archive would misfile it. Export with --identifiers."
+            "This report names no patient, so the archive would misfile it. It needs a scan whose header names one, "
+            "and an export with --identifiers."
         )
     syntax = dataset.file_meta.TransferSyntaxUID
     context = build_context(dataset.SOPClassUID, _EITHER_VR if syntax in _EITHER_VR else syntax)

@@ -12,7 +12,7 @@ from ..imaging.modality import is_stained
 from ..imaging.scan import Scan, shrunk
 from ..review.decisions import now
 from ..review.patient import Patient, dicom_date, printable
-from ..review.study import ToolName
+from ..review.study import ToolName, study_of
 from .received import FileFacts, StudyFacts
 
 _THUMBNAIL_PX = 200
@@ -38,6 +38,7 @@ class Arrival:
             raise EchoslideError("The picture has no study UID or no UID of its own.")
         study = StudyFacts(
             uid=header["StudyInstanceUID"],
+            key=study_of(header),
             patient=Patient.from_dicom(header),
             examined=dicom_date(header["StudyDate"]),
             description=printable(header["StudyDescription"]),
@@ -47,7 +48,7 @@ class Arrival:
             received_at=at,
         )
         numbers = _number(dataset, "SeriesNumber"), _number(dataset, "InstanceNumber")
-        file = FileFacts(header["SOPInstanceUID"], *numbers, at, scan.digest)
+        file = FileFacts(header["SOPInstanceUID"], *numbers, at, scan.digest, scan.frame_count)
         return cls(content, study, file, jpeg(shrunk(scan.pixels, max(scan.width, scan.height) / _THUMBNAIL_PX)))
 
 

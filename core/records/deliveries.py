@@ -45,6 +45,6 @@ def of_cases(store: Store, case_ids: Collection[str]) -> dict[str, list[Delivery
 
 
 def outcomes(attempts: list[Delivery], revision: int) -> dict[str, Delivery]:
-    """By destination. What an archive has once stored stays sent, even if sending it again fails."""
-    own = [each for each in attempts if each.revision == revision]
-    return {each.destination: each for each in sorted(own, key=lambda each: not each.error)}
+    """By destination: the delivery that stored this revision or, failing that, the last attempt at any."""
+    last = {each.destination: each for each in attempts}
+    return last | {each.destination: each for each in attempts if each.revision == revision and not each.error}

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from ..imaging.io.sources import Source
 from ..imaging.read import read_bytes
 from ..imaging.scan import Scan
 from ..review.patient import Patient
-from ..review.study import Study, ToolName
+from ..review.study import Study, ToolName, someone_else, study_of
 from ..settings import settings
 from . import audit, codec, patients
 from .key import Damaged
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 KEPT_DAYS = 30
 _PART_BYTES = 16 * 2**20
 _NOBODY = User("Echoslide")
-_UNREADABLE = StudyFacts("", Patient(), None, "Damaged, and cannot be read", "", "", (), "")
+_UNREADABLE = StudyFacts("", "", Patient(), None, "Damaged, and cannot be read", "", "", (), "")
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ def keep(store: Store, arrival: "Arrival") -> None:
     another picture.
     """
     facts, content = arrival.study, arrival.content
-    study_id = _study_id(store, facts.uid, facts.patient)
-    tag = store.key.tag(f"{arrival.file.uid} {arrival.file.first_frame}")
+    study_id = store.key.tag(facts.key)
+    tag = store.key.tag(f"{arrival.file.uid} {arrival.file.first_frame} {arrival.file.frames}")
     with store.transaction() as connection:
         _remove_expired(store, connection)
         before = connection.scalar(sa.select(inbox_files.c.study).where(inbox_files.c.tag == tag))
@@ -69,7 +69,11 @@ def keep(store: Store, arrival: "Arrival") -> None:
         _require_room(connection, study_id, len(content))
         _enter(store, connection, study_id, facts)
         sealed = {"sealed": _sealed(store, arrival.file), "sealed_thumbnail": store.key.seal(arrival.thumbnail)}
-        connection.execute(inbox_files.insert().values(tag=tag, study=study_id, size=len(content), **sealed))
+        connection.execute(
+            inbox_files.insert().values(
+                tag=tag, instance=store.key.tag(arrival.file.uid), study=study_id, size=len(content), **sealed
+            )
+        )
         for number, start in enumerate(range(0, len(content), _PART_BYTES)):
             part = store.key.seal(content[start : start + _PART_BYTES])
             connection.execute(inbox_parts.insert().values(file=tag, number=number, sealed=part))
@@ -134,31 +138,50 @@ def open_study(store: Store, study_id: str, by: User) -> list[Source]:
 
 def missing_from(store: Store, case: Study) -> dict[str, Source]:
     """By tag, the pictures of this case's studies that it has never held, such as those that came late."""
-    headers = [original.scan.dicom for original in case.originals.values()]
-    own = {header.get("SOPInstanceUID") for header in headers}
-    study_ids = {
-        _study_id(store, header["StudyInstanceUID"], Patient.from_dicom(header))
-        for header in headers
-        if header.get("StudyInstanceUID") in case.studies
-    }
-    found: dict[str, Source] = {}
-    for study_id in sorted(study_ids):
+    scans, found = [original.scan for original in case.originals.values()], {}
+    for study in case.studies:
         with store.reading() as connection:
-            found |= _sources(store, connection, study_id, own)
+            found |= _sources(store, connection, store.key.tag(study), scans)
     return found
 
 
-def _sources(
-    store: Store, connection: sa.Connection, study_id: str, but: set[str | None] | None = None
-) -> dict[str, Source]:
+def _is(file: FileFacts, scan: Scan) -> bool:
+    """A saved clip may not have kept its first frame."""
+    alike = (file.uid, file.frames) == (scan.dicom.get("SOPInstanceUID"), scan.frame_count)
+    return alike and (file.frames > 1 or file.first_frame == scan.digest)
+
+
+def resent_as(store: Store, case: Study) -> Patient | None:
+    """Whom the scanner now says that a picture of this case is of, if it has sent it again under someone else."""
+    scans = [picture.original.scan for picture in case.pictures.values() if study_of(picture.original.scan.dicom)]
+    if not scans:
+        return None
+    query = (
+        sa.select(inbox_files.c.sealed, inbox.c.sealed)
+        .join(inbox)
+        .where(
+            inbox_files.c.instance.in_([store.key.tag(scan.dicom["SOPInstanceUID"]) for scan in scans]),
+            inbox.c.id.not_in([store.key.tag(study) for study in case.studies]),
+        )
+    )
+    with store.reading() as connection:
+        for file, study in connection.execute(query).all():
+            patient = _facts(store, study).patient
+            own = store.key.opens(file) and any(_is(_file(store, file), scan) for scan in scans)
+            if own and someone_else(patient, case.patient):
+                return patient
+    return None
+
+
+def _sources(store: Store, connection: sa.Connection, study_id: str, but: Sequence[Scan] = ()) -> dict[str, Source]:
     rows = connection.execute(sa.select(inbox_files.c.tag, inbox_files.c.sealed).where(inbox_files.c.study == study_id))
-    lost = FileFacts("", 0, 0, "", "")
+    lost = FileFacts("", 0, 0, "", "", 0)
     files = {tag: _file(store, sealed) if store.key.opens(sealed) else lost for tag, sealed in rows}
     in_order = sorted(files.items(), key=lambda each: (each[1].series_number, each[1].number, each[1].received_at))
     return {
         tag: Source(file.name, functools.partial(_read, store, tag, file.name))
         for tag, file in in_order
-        if file.uid not in (but or ())
+        if not any(_is(file, scan) for scan in but)
     }
 
 
@@ -214,11 +237,6 @@ def digests(store: Store, connection: sa.Connection) -> Iterator[tuple[str, str]
     for study_id, sealed in connection.execute(sa.select(inbox_files.c.study, inbox_files.c.sealed)).all():
         with contextlib.suppress(Damaged):
             yield study_id, _file(store, sealed).first_frame
-
-
-def _study_id(store: Store, uid: str, patient: Patient) -> str:
-    """Two patients are never one study, whatever the scanner says."""
-    return store.key.tag(f"study {uid} {patient.identity}")
 
 
 def _studies(store: Store, connection: sa.Connection, which: sa.ColumnElement[bool]) -> list[ReceivedStudy]:

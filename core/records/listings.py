@@ -34,7 +34,7 @@ class Listing:
     saved_by: str
     saved_at: str
     examined: date | None
-    studies: tuple[str, ...]  # the UIDs of its pictures' DICOM studies
+    studies: tuple[str, ...]  # its pictures' DICOM studies
 
     @classmethod
     def of(cls, case: Study, case_id: str, revision: int, created_by: str, saved_by: str) -> "Listing":

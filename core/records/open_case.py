@@ -12,7 +12,7 @@ from .. import progress
 from ..errors import EchoslideError
 from ..review.decisions import replay
 from ..review.study import Study
-from . import audit, cases, drafts, remains, tombstones
+from . import audit, cases, drafts, remains, timeline, tombstones
 from .cases import Target
 from .drafts import Origin
 from .store import Store
@@ -151,6 +151,7 @@ class OpenCase(Generic[AnyStudy]):
 
     def sign(self, name: str = "") -> None:
         """Sign and save, or do neither, so that whatever was signed is kept as a revision."""
+        self._require_own_comparison()
         unsigned = self.case
         self.change(lambda case: case.signed(self.owner.name, name))
         signed = self.case
@@ -198,6 +199,7 @@ class OpenCase(Generic[AnyStudy]):
         """Before a file that was just made of this case is handed over. It refuses if that names someone erased."""
         with self._writing:
             self._require_open()
+            self._require_own_comparison()
             source = Target(self.origin.target.id, self.origin.revision) if self.origin else None
             what = f"{file} with unsaved changes" if source and self.unsaved else file
             audit.exported(self.store, by, self.case.patient, what, named, source, self._erasures_seen)
@@ -248,6 +250,10 @@ class OpenCase(Generic[AnyStudy]):
         if self.draft.revision:
             drafts.discard_if_unchanged(self.store, self.draft, self.owner)
             self.draft = Target(drafts.new_id(), 0)
+
+    def _require_own_comparison(self) -> None:
+        if timeline.compares_with_someone_else(self.store, self.case, self.case_id):
+            raise EchoslideError("This case is compared with one that is no longer this patient's. Drop that first.")
 
     def _require_open(self) -> None:
         if self.closed:

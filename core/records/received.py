@@ -10,6 +10,7 @@ from ..review.study import ToolName
 @dataclass(frozen=True)
 class StudyFacts:
     uid: str
+    key: str  # as `study_of` gives it
     patient: Patient
     examined: date | None
     description: str
@@ -27,6 +28,7 @@ class FileFacts:
     number: int
     received_at: str
     first_frame: str  # its digest
+    frames: int
 
     @property
     def name(self) -> str:

@@ -118,7 +118,8 @@ inbox = Table(
 inbox_files = Table(
     "inbox_files",
     metadata,
-    Column("tag", String(64), primary_key=True),  # of the instance's UID and its first frame
+    Column("tag", String(64), primary_key=True),  # of the instance's UID, its first frame and its length
+    Column("instance", String(64), nullable=False, index=True),  # the tag of that UID alone
     Column("study", String(64), ForeignKey("inbox.id"), nullable=False, index=True),
     Column("size", BigInteger, nullable=False),
     Column("sealed", LargeBinary, nullable=False),  # JSON: a `FileFacts`

@@ -11,7 +11,7 @@ from ..review.follow_up import CompareWith, Earlier, mark_of
 from ..review.patient import Patient
 from ..review.study import Study
 from . import patients
-from .cases import Saved
+from .cases import Saved, latest_revision
 from .key import Damaged
 from .listings import Listing
 from .store import Store
@@ -55,13 +55,20 @@ def before(case: Study, case_id: str | None, listings: list[Listing]) -> list[Li
     ]
 
 
+def compares_with_someone_else(store: Store, case: Study, case_id: str | None) -> bool:
+    """Whether its earlier case has since been moved to another patient. One that was only deleted is still theirs."""
+    if case.earlier is None or latest_revision(store, case.earlier.case_id) is None:
+        return False
+    return all(listing.id != case.earlier.case_id for listing in of(store, case.patient, case_id))
+
+
 def due(case: Study, earlier: list[Listing]) -> Listing | None:
     """The one that a new case should now be compared with unasked, if it is not already.
 
-    A name alone may be a namesake's, and an undated case may not be earlier. A person's own choice stays.
+    A name or an id alone may be someone else's, and an undated case may not be earlier. A person's own choice stays.
     """
     chosen = any(case.comparison in decision.edits and not decision.opening for decision in case.standing)
-    if chosen or case.signature or not (case.patient.id or case.patient.birth_date):
+    if chosen or case.signature or sum(map(bool, vars(case.patient).values())) < 2:
         return None
     dated = [each for each in earlier if each.examined and each.examined < (case.exam_date or date.today())]
     last = max(dated, key=lambda each: (day_of(each), bool(each.signed_by)), default=None)

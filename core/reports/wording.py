@@ -89,11 +89,10 @@ def _side_by_side(columns: dict[str, dict[str, str]]) -> list[list[str]]:
     if not columns:
         return []
     labels = dict.fromkeys(label for rows in sorted(columns.values(), key=len, reverse=True) for label in rows)
-
-    def cell(rows: dict[str, str], label: str) -> str:
-        return rows.get(label, "not measured" if rows else "not examined")
-
-    return [["", *columns], *([label, *(cell(rows, label) for rows in columns.values())] for label in labels)]
+    return [
+        ["", *columns],
+        *([label, *(rows.get(label, "not measured") for rows in columns.values())] for label in labels),
+    ]
 
 
 def _signature(chart: Chart) -> str:

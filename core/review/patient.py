@@ -30,7 +30,9 @@ class Patient:
 
     @classmethod
     def from_dicom(cls, header: Mapping[str, str]) -> "Patient":
-        family, _, others = header.get("PatientName", "").partition("=")[0].partition("^")
+        family, _, others = next((g for g in header.get("PatientName", "").split("=") if g.strip("^ ")), "").partition(
+            "^"
+        )
         name = ", ".join(part for part in (printable(family), printable(others.replace("^", " "))) if part)
         number = printable(header.get("PatientID", ""))
         return cls(name[:LONGEST_NAME], number, dicom_date(header.get("PatientBirthDate", "")))

@@ -125,8 +125,8 @@ class Study:
 
     @property
     def studies(self) -> tuple[str, ...]:
-        """The UIDs of its pictures' DICOM studies."""
-        found = (picture.original.scan.dicom.get("StudyInstanceUID") for picture in self.pictures.values())
+        """Those of its pictures, each as `study_of` gives it."""
+        found = (study_of(picture.original.scan.dicom) for picture in self.pictures.values())
         return tuple(dict.fromkeys(study for study in found if study))
 
     @property
@@ -258,8 +258,16 @@ class Study:
 
 
 def someone_else(first: Patient, second: Patient) -> bool:
-    """Two ids decide, however the names are spelt. Without them, any detail that differs does."""
-    return not first.is_same(second) if first.id and second.id else first.contradicts(second)
+    """Two ids decide, unless both the names and the birth dates differ. Without ids, any detail that differs does."""
+    if not (first.id and second.id):
+        return first.contradicts(second)
+    return not first.is_same(second) or (first.told_apart_from(second) and not first.shares_a_name_with(second))
+
+
+def study_of(header: Mapping[str, str]) -> str:
+    """Names a DICOM study with its patient, since a scanner may give two patients one UID. Empty if there is none."""
+    patient, uid = Patient.from_dicom(header), header.get("StudyInstanceUID")
+    return f"{uid} {patient.identity} {patient.birth_date} {header.get('IssuerOfPatientID', '')}" if uid else ""
 
 
 def _rounded(value: bool | int | float | str) -> bool | str:

@@ -77,12 +77,12 @@ def _lacks(
             return f"{_pictures(found)} outline it in the {plane} plane. Keep one outline."
     missing = [plane for plane, found in by_plane.items() if not found]
     if missing and (unstated := [each for each in sections if each.plane is None]):
-        return f"Say which plane picture {unstated[0].picture.number} shows."
+        return f"The plane of picture {unstated[0].picture.number} is not stated."
     for each in itertools.chain(*by_plane.values()):
         if each.scan.scale is None:
-            return f"Picture {each.picture.number} needs a scale."
+            return f"Picture {each.picture.number} has no scale."
     if missing:
-        return f"Outline it in the {' and the '.join(missing)} plane."
+        return f"It is not outlined in the {' or the '.join(missing)} plane."
     if not all(_PLAUSIBLE_MM[0] <= length <= _PLAUSIBLE_MM[1] for length in mm.values()):
         return "These sizes cannot be right. Check the scales."
     return None

@@ -12,6 +12,8 @@ from weakref import WeakSet
 from ...core.contour.fit import Seed
 from ...core.errors import EchoslideError
 from ...core.imaging.geometry import Point
+from ...core.imaging.io.sources import Source
+from ...core.records import inbox
 from ...core.records.cases import Saved
 from ...core.records.intake import Doubt
 from ...core.records.open_case import AnyStudy, OpenCase
@@ -161,8 +163,15 @@ class Bench(Generic[AnyStudy]):
         if as_new or self.opened.save_state() != "saved":
             self.opened.save(as_new)
 
+    def late_pictures(self) -> dict[str, Source]:
+        """Of its study, in the inbox, that she has neither added nor left out."""
+        found = inbox.missing_from(self.opened.store, self.case)
+        return {tag: source for tag, source in found.items() if tag not in self.passed_over}
+
     def sign(self, name: str) -> None:
         self.require_at_rest()
+        if self.late_pictures():
+            raise EchoslideError("More pictures of this study have come. Add them, or leave them out, and then sign.")
         if self.doubts:
             raise EchoslideError("First say whether the scan that is waiting should join this case.")
         if time.monotonic() - self._conclusion_changed_at < GLANCE_SECONDS:

@@ -88,17 +88,14 @@ def outcomes(bench: Bench[Any], state: SaveState) -> None:
     if (origin := bench.opened.origin) is None:
         return
     attempts = deliveries.of_cases(bench.opened.store, [origin.target.id])[origin.target.id]
-    own = deliveries.outcomes(attempts, origin.revision) if state == "saved" else {}
-    for address, delivery in own.items():
+    for address, delivery in deliveries.outcomes(attempts, origin.revision).items():
         if delivery.error:
             st.error(plain(f"Not sent, at {moment(delivery.at)} UTC. {delivery.error}"), icon=":material/error:")
             st.button("Send again", key=f"{bench.id}-again-{address}", on_click=actions.on_press(_send, bench, address))
-        else:
+        elif delivery.revision == origin.revision and state == "saved":
             st.success(plain(f"Stored by {address}, {moment(delivery.at)} UTC. {delivery.warning}"))
-    if stale := {each.destination for each in attempts if not each.error and each.revision <= origin.revision} - set(
-        own
-    ):
-        st.warning(plain(f"{' and '.join(sorted(stale))} has an earlier version of this report, and not this one."))
+        else:
+            st.warning(plain(f"{address} has another version of this report, and not this one."))
 
 
 def badge(attempts: list[Delivery], revision: int) -> str:
@@ -106,6 +103,6 @@ def badge(attempts: list[Delivery], revision: int) -> str:
     own = deliveries.outcomes(attempts, revision).values()
     if any(each.error for each in own):
         return ":red-badge[Sending failed]"
-    if own:
-        return ":blue-badge[In the archive]"
-    return ":orange-badge[Changed since it was sent]" if any(not each.error for each in attempts) else ""
+    if any(each.revision != revision for each in own):
+        return ":orange-badge[Changed since it was sent]"
+    return ":blue-badge[In the archive]" if own else ""

@@ -88,8 +88,11 @@ def _doubt(bench: Bench[Any], doubt: Doubt) -> None:
 
 def _more_in_the_inbox(bench: Bench[Any]) -> None:
     """A scanner may still be sending when a study is opened."""
-    found = inbox.missing_from(bench.opened.store, bench.case)
-    if not (waiting := {tag: source for tag, source in found.items() if tag not in bench.passed_over}):
+    if other := inbox.resent_as(bench.opened.store, bench.case):
+        st.error(
+            plain(f"The scanner has since sent these pictures as those of {other.label}. Open them from the Inbox.")
+        )
+    if not (waiting := bench.late_pictures()):
         return
 
     def answer(add: bool) -> None:

@@ -13,7 +13,7 @@ from .bench import Bench
 def sign(bench: Bench[Any], lone_user: bool) -> None:
     owner = bench.opened.owner
     name = clinic.read(bench.opened.store).signers.get(owner.name, "") if lone_user else owner.full_name
-    bench.asking_name = lone_user and not name and not bench.case.unfinished()
+    bench.asking_name = lone_user and not name and not (bench.case.unfinished() or bench.late_pictures())
     if not bench.asking_name:
         bench.sign(name)
 

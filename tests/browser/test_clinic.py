@@ -38,7 +38,8 @@ def test_a_study_arrives_is_signed_and_reaches_the_archive_at_the_second_try(arr
         user.shown("Series 1, image 1")
         assert [user.box(label).input_value() for label in ("Patient's ID", "Examined")] == ["R-17", "2026-03-10"]
         sent(port, ovary_file(4, ImageLaterality="L", InstanceNumber=2))
-        user.press("Save")
+        user.press("Sign")
+        user.sees("More pictures of this study have come")
         user.press("Add to this case")
         user.sees("2. Left ovary")
 
@@ -63,14 +64,14 @@ def test_a_study_arrives_is_signed_and_reaches_the_archive_at_the_second_try(arr
         assert sorted(file.Modality for file in archive.files.values()) == ["DOC", "SR"]
 
         user.fill("Examined", "2026-03-11")
-        user.sees("has an earlier version of this report")
+        user.sees("has another version of this report")
         user.press("Sign")
         user.sees("by Dr First")
         user.go("Cases")
         user.sees("Changed since it was sent")
         user.go("Inbox")
         user.press("Reopen")
-        user.sees("revision 3")
+        user.sees("revision 2")
 
 
 def test_a_confirmed_match_leads_to_last_years_scan(arrive, own_server, tmp_path):

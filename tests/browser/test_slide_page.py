@@ -11,7 +11,7 @@ def test_from_an_upload_to_a_reviewed_score_across_a_restart(arrive, tmp_path):
     with Server(tmp_path) as server:
         user = arrive("slides", at=server)
         user.upload(tmp_path / "parts.vms")
-        user.sees("not a slide of one file")
+        user.sees("only the index of a Hamamatsu slide")
         user.upload(path)
         user.shown("my slide.tiff (uploaded)")
         expect(user.page.get_by_text("not a slide of one file")).to_have_count(0)

@@ -53,7 +53,7 @@ def test_delete_refuses_a_revision_that_is_no_longer_the_latest(run, case_id):
 
 
 def test_forget_takes_an_id(run, case_id):
-    erased = {"person": "7", "scans_erased": 0, "cases_erased": 1, "drafts_erased": 0}
+    erased = {"person": "7", "scans_erased": 0, "cases_erased": 1, "drafts_erased": 0, "studies_erased": 0}
     assert run("forget", "7", "--json") == (0, [erased])
 
 

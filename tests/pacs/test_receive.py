@@ -10,7 +10,7 @@ from pydicom import uid
 from echoslide.core.errors import EchoslideError
 from echoslide.core.imaging.io import limits
 from echoslide.core.pacs.addresses import Sender
-from echoslide.core.pacs.receive import listening
+from echoslide.core.pacs.receive import STORAGE_CLASSES, listening
 from echoslide.core.records import audit, inbox
 from echoslide.core.records.store import Store
 
@@ -69,6 +69,11 @@ def test_dcmtk_sends_in_each_transfer_syntax(port, tmp_path, convert, propose):
     assert np.abs(source.read().pixels.astype(int) - examples.ovary_scan().pixels).mean() < (
         4 if "eb" in convert else 0.01
     )
+
+
+def test_every_class_that_is_accepted_is_stored(port):
+    files = [ovary_file(SOPClassUID=kind) for kind in STORAGE_CLASSES]
+    assert statuses(sent(port, *files)) == [0] * len(files)
 
 
 def test_a_picture_that_cannot_be_read_is_refused_with_its_cause_and_the_next_is_taken(port):

@@ -9,6 +9,7 @@ from echoslide.core.ovary.case import Case, Picture
 from echoslide.core.pacs.addresses import Destination
 from echoslide.core.pacs.archive import file_report
 from echoslide.core.records import audit, clinic, deliveries, inbox
+from echoslide.core.records.arrivals import Arrival
 from echoslide.core.records.open_case import OpenCase
 from echoslide.core.records.store import Store
 
@@ -41,7 +42,7 @@ def test_a_failure_is_recorded_and_sending_again_leaves_one_copy(database):
     assert (attempts, deliveries.outcomes(attempts, 1), deliveries.outcomes(attempts, 2)) == (
         [failed, again],
         {archive.address: again},
-        {},
+        {archive.address: again},
     )
     trail = [(entry["action"], entry["person"][:3]) for entry in audit.trail(opened.store, ADMINISTRATOR)]
     assert {("sent a report", "Roe"), ("could not send a report", "Roe")} <= set(trail)
@@ -57,6 +58,22 @@ def test_an_amended_report_is_a_new_object():
         opened.sign()
         filed(opened, archive.address)
     assert len(archive.files) == 4
+
+
+def test_a_failure_is_not_forgotten_when_the_case_is_amended():
+    opened = signed_case(Store.at())
+    with Archive(0xA700) as archive:
+        failed = filed(opened, archive.address)
+    assert deliveries.outcomes([failed], 2) == {archive.address: failed}
+
+
+def test_a_case_whose_pictures_came_again_under_another_patient_is_not_sent():
+    store, own = Store.at(), {"SOPInstanceUID": "1.2.3.1.1"}
+    opened = signed_case(store, read_bytes("IM1", ovary_file(**own)))
+    inbox.keep(store, Arrival.read(ovary_file(**own, PatientID="P-2", PatientName="Poe"), "ROOM1"))
+    assert inbox.studies(store)[0].facts.key not in opened.case.studies
+    with Archive() as archive, pytest.raises(EchoslideError, match="as those of Poe, ID P-2"):
+        filed(opened, archive.address)
 
 
 def test_only_an_administrator_sets_where_reports_go():

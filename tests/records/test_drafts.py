@@ -50,7 +50,12 @@ def test_erasure_takes_everyones_drafts_of_that_patient_and_no_others(store):
     for by in (FIRST, SECOND):
         write(store, named(small_case(), PATIENT), by)
     write(store, noted(named(small_case(1), Patient(PATIENT.name, "008")), "A namesake's"))
-    assert erasure.forget(store, PATIENT, ADMINISTRATOR) == {"scans_erased": 0, "cases_erased": 1, "drafts_erased": 2}
+    assert erasure.forget(store, PATIENT, ADMINISTRATOR) == {
+        "scans_erased": 0,
+        "cases_erased": 1,
+        "drafts_erased": 2,
+        "studies_erased": 0,
+    }
     assert (notes(store), notes(store, SECOND), len(rows(store, tables.draft_images))) == (["A namesake's"], [], 1)
 
 

@@ -105,7 +105,7 @@ def test_unnamed_cases_and_drafts_go_by_her_pictures_and_her_dicom_id(store):
     for case in (small_case(1), named(small_case(4, PatientID="7"), Patient())):
         draft(store, case)
     opened = OpenCase(store, FIRST, examples.thyroid())
-    assert erase_elsewhere() == {"scans_erased": 1, "cases_erased": 3, "drafts_erased": 2}
+    assert erase_elsewhere() == {"scans_erased": 1, "cases_erased": 3, "drafts_erased": 2, "studies_erased": 0}
     opened.catch_up()
     assert (held(store), opened.closed) == (([], [kept], []), True)
 
@@ -122,14 +122,19 @@ def spellings(store):
 def test_lookalikes_go_only_when_someone_says_so(store, spellings):
     assert {label: (each.why, each.likely) for label, each in spellings.items()} == {
         "MULLER, Zoe O\u2019Test": ("a like name", True),
-        "Zoe OTest Muller, born 1990-02-28": ("a like name, only in drafts", True),
+        "Zoe OTest Muller, born 1990-02-28": ("a like name, only in drafts or the inbox", True),
         OTHER.label: ("the same picture", False),
     }
     answers, before = {each.person.handle: each.likely for each in spellings.values()}, held(store)
     with pytest.raises(erasure.Undecided, match="MULLER"):
         erase_elsewhere(also=dict(list(answers.items())[1:]))
     assert held(store) == before
-    assert erase_elsewhere(also=answers) == {"scans_erased": 0, "cases_erased": 2, "drafts_erased": 1}
+    assert erase_elsewhere(also=answers) == {
+        "scans_erased": 0,
+        "cases_erased": 2,
+        "drafts_erased": 1,
+        "studies_erased": 0,
+    }
     assert held(store)[0] == [OTHER, Patient(HER.name, "9")]
 
 

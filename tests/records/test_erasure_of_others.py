@@ -61,7 +61,12 @@ def test_a_case_saved_under_an_id_that_is_now_hers_stays_its_own_patients(store)
     save(store, HER)
     opened.change(lambda case: noted(case, "Later"))
     opened.keep_draft()
-    assert erasure.forget(store, "A1", ADMINISTRATOR) == {"scans_erased": 0, "cases_erased": 1, "drafts_erased": 0}
+    assert erasure.forget(store, "A1", ADMINISTRATOR) == {
+        "scans_erased": 0,
+        "cases_erased": 1,
+        "drafts_erased": 0,
+        "studies_erased": 0,
+    }
     assert len(drafts.search(store, FIRST)) == 1
     opened.save()
     assert [person for _, person, _ in rows(store, tables.cases)] == [record.key]

@@ -47,8 +47,10 @@ def test_a_study_opens_in_order_and_whole(store, monkeypatch):
 
 
 def test_two_patients_under_one_study_uid_are_two_studies(store):
-    receive(store, file(1), file(2, PatientID="other"))
-    assert listed(store) == [("R-17", 1), ("other", 1)]
+    receive(
+        store, file(1), file(2, PatientID="other"), file(3, PatientBirthDate="19600101"), file(4, IssuerOfPatientID="S")
+    )
+    assert listed(store) == [("R-17", 1)] * 3 + [("other", 1)]
 
 
 def test_a_picture_that_is_sent_again_under_a_corrected_patient_moves(store):
@@ -57,8 +59,9 @@ def test_a_picture_that_is_sent_again_under_a_corrected_patient_moves(store):
 
 
 def test_a_uid_that_is_used_again_for_other_pixels_loses_neither(store):
-    receive(store, file(1), file(1, GREY[::-1]))
-    assert listed(store) == [("R-17", 2)]
+    receive(store, file(1), file(1, GREY[::-1]), file(1, np.array([GREY] * 2)))
+    assert listed(store) == [("R-17", 3)]
+    assert len(inbox.missing_from(store, ThyroidCase().added(read_bytes("x", file(1))))) == 2
 
 
 @pytest.mark.parametrize(
@@ -69,7 +72,7 @@ def test_a_uid_that_is_used_again_for_other_pixels_loses_neither(store):
         ({"StudyDescription": "US Schilddrüse", "SpecificCharacterSet": "ISO_IR 100"}, "thyroid"),
         ({"StudyDescription": "", "BodyPartExamined": "THYROID"}, "thyroid"),
         ({"StudyDescription": "US pelvis and thyroid"}, None),
-        ({"StudyDescription": "Small parts"}, None),
+        ({"StudyDescription": "Entire outer renal pelvis, gynaecomastia"}, None),
         ({"pixels": examples.field_scan().pixels, "photometric": "RGB"}, "histopathology"),
     ],
 )

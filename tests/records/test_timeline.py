@@ -2,9 +2,11 @@ from datetime import date
 
 import pytest
 
+from echoslide.core.errors import EchoslideError
 from echoslide.core.ovary.case import OVARIES
 from echoslide.core.ovary.edits import NameSides, SetDiameter, SetWholeCount
 from echoslide.core.records import cases, erasure, timeline
+from echoslide.core.records.open_case import OpenCase
 from echoslide.core.records.store import Store
 from echoslide.core.reports.export import export
 from echoslide.core.reports.report import Chart
@@ -82,3 +84,12 @@ def test_an_erased_persons_figures_go_from_a_case_that_was_once_typed_as_theirs(
     erasure.forget(store, ROE, ADMINISTRATOR, also=False)
     edits = [edit for decision in cases.reopen(store, listing.id, FIRST).case.decisions for edit in decision.edits]
     assert [edit.earlier for edit in edits if hasattr(edit, "earlier")] == [None]
+
+
+def test_nothing_is_signed_or_exported_against_a_case_that_has_become_someone_elses(store):
+    opened = OpenCase(store, FIRST, compared(store, visit(2026)))
+    earlier = cases.reopen(store, opened.case.earlier.case_id, FIRST)
+    cases.save(store, earlier.case.decided(SetPatient(Patient("Poe", "P-1"))), FIRST, earlier.target)
+    for action in (opened.sign, lambda: opened.note_export(FIRST, "report", True)):
+        with pytest.raises(EchoslideError, match="no longer this patient's"):
+            action()

@@ -85,7 +85,11 @@ def inputs_of(case):
 def check_listing(listing, said):
     expected = dict(said["listing"])
     expected["patient"] = asdict(Patient(expected.pop("person")))
-    assert plain(asdict(listing)) == expected | {"signed_by": said["chart"]["reviewed_by"]}
+    assert plain(asdict(listing)) == expected | {
+        "signed_by": said["chart"]["reviewed_by"],
+        "examined": None,
+        "studies": [],
+    }
 
 
 def check_case(case, said):
@@ -174,7 +178,7 @@ def test_an_old_person_is_erased_with_all_that_was_filed_under_any_spelling(data
     theirs += [s for s in SAID["cases"].values() if not s["listing"]["person"] and s["listing"]["id"] in sharing]
     erased = erasure.forget(store, "SIMULATED person a", ADMINISTRATOR, also=False)
     assert pieces[0] not in on_disk(store)
-    assert erased == {"scans_erased": 1, "cases_erased": len(theirs), "drafts_erased": 0}
+    assert erased == {"scans_erased": 1, "cases_erased": len(theirs), "drafts_erased": 0, "studies_erased": 0}
     assert len(rows(store, tables.revisions)) == len(SAID["cases"]) - len(theirs)
     assert "Simulated person A" not in {entry["person"] for entry in audit.trail(store, ADMINISTRATOR)}
 

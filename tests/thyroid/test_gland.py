@@ -120,8 +120,8 @@ def test_one_picture_cannot_be_both_planes(copy):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (RemovePicture(2), "Outline it in the longitudinal plane"),
-        (SetPlane(2, None), "which plane picture 2"),
+        (RemovePicture(2), "not outlined in the longitudinal plane"),
+        (SetPlane(2, None), "plane of picture 2 is not stated"),
         (SetPlane(2, "transverse"), "Pictures 1 and 2 outline it in the transverse plane"),
         (SetSide(2, None), "its side is not stated"),
         (SetSide(2, "left"), "pictures of both lobes"),

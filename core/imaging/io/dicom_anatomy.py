@@ -8,8 +8,11 @@ import pydicom
 Organ = Literal["ovary", "thyroid"]
 
 _ORGANS: dict[Organ, re.Pattern[str]] = {
-    "ovary": re.compile(r"ovar|ovair|adnex|pelvi|gyn|uter|follic|\bpcos?\b|vagin|endocav", re.IGNORECASE),
-    "thyroid": re.compile(r"th?[yi]r[oe]|schilddr|\bneck\b", re.IGNORECASE),
+    "ovary": re.compile(
+        r"\b(ovar|ovair|adnex|(?<!renal )pelvi|gyn(a?e?colog|\b)|uter(us|ine)|follicle|pcos?\b|(trans)?vagin|endocav)",
+        re.IGNORECASE,
+    ),
+    "thyroid": re.compile(r"\b(thyr|tiroid|schilddr|neck\b)", re.IGNORECASE),
 }
 _DESCRIPTIONS = (
     "BodyPartExamined",
@@ -28,7 +31,7 @@ _BOTH = re.compile(r"\b(both|bilat\w*|dual)\b", re.IGNORECASE)
 def organs(dataset: pydicom.Dataset) -> set[Organ]:
     words = [str(dataset.get(keyword) or "") for keyword in _DESCRIPTIONS]
     words += [str(item.get("CodeMeaning") or "") for item in dataset.get("AnatomicRegionSequence") or ()]
-    return {organ for organ, pattern in _ORGANS.items() if pattern.search(" ".join(words))}
+    return {organ for organ, pattern in _ORGANS.items() if pattern.search(" ".join(words).replace("_", " "))}
 
 
 def laterality(dataset: pydicom.Dataset) -> str:

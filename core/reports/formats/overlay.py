@@ -37,7 +37,18 @@ def for_print(view: View, longest_px: int, close: bool = False, lettered: bool =
     pixels = shrunk(pixels, max(size.max() / longest_px, 1))
     pixels = cv2.resize(pixels, print_size.tolist(), interpolation=cv2.INTER_CUBIC)
     placed = [replace(shape, points=(shape.points - corner + 0.5) * print_size / size - 0.5) for shape in view.shapes]
+    if lettered and view.scan.scale:
+        placed.append(_scale_bar(print_size, float(extent[0])))
     return _marked(pixels, placed if lettered else [replace(shape, label="") for shape in placed], _PRINT_LETTERING)
+
+
+def _scale_bar(size: np.ndarray, width_mm: float) -> Shape:
+    """Of a round length, in the bottom left corner."""
+    power = 10 ** np.floor(np.log10(width_mm / 5))
+    mm = max(step * power for step in (1, 2, 5) if step * power <= width_mm / 5 * 1.001)
+    start = np.array([0.03 * size[0], size[1] - 0.04 * size[0]])
+    label = f"{mm:g} mm" if mm >= 1 else f"{1000 * mm:g} µm"
+    return Shape(np.array([start, start + (mm / width_mm * size[0], 0)]), "ruler", label, "#ffffff")
 
 
 def _round_the_marks(

@@ -1,7 +1,7 @@
 #let report = json("data.json")
 #let accent = rgb("#0b7285")
 #let quiet = text.with(size: 7.5pt, fill: luma(80))
-#let ruled = table.with(stroke: (x: none, y: 0.3pt + luma(205)), inset: (x: 3pt, y: 3.2pt))
+#let ruled = table.with(stroke: (x: none, y: 0.3pt + luma(205)), inset: (left: 3pt, right: 7pt, y: 3.2pt))
 #let titled(columns, titles, rows) = ruled(columns: columns, table.header(..titles.map(strong)), ..rows.flatten())
 
 #set document(title: report.title)
@@ -50,13 +50,13 @@
 ]
 
 = Findings
-#if report.sides.len() > 0 { titled((29%, 1fr, 1fr), report.sides.first(), report.sides.slice(1)) }
-#if report.rows.len() > 0 { block(above: 0pt, ruled(columns: (29%, 1fr), ..report.rows.pairs().flatten())) }
+#if report.sides.len() > 0 { titled((27%, 1fr, 1fr), report.sides.first(), report.sides.slice(1)) }
+#if report.rows.len() > 0 { block(above: 0pt, ruled(columns: (27%, 1fr), ..report.rows.pairs().flatten())) }
 
 #if report.change_title != "" [
   = #report.change_title
   #if report.change.len() > 0 {
-    titled((29%, 1fr, auto, auto, auto), ("", "", "Before", "Now", "Change"), report.change)
+    titled((27%, 1fr, auto, auto, auto), ("", "", "Before", "Now", "Change"), report.change)
   }
   #report.change_remarks.join(" ")
 ]

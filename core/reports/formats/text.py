@@ -10,7 +10,7 @@ def as_text(report: Report, chart: Chart, named: bool) -> str:
         [said.title.upper(), *said.clinic[:1], *_labelled(said.patient)],
         [f"Impression: {said.impression}.", *said.reasons],
         *(
-            [title, *(f"- {line}" for line in _labelled(rows) or ["Not examined"])]
+            [title, *(f"- {line}" for line in _labelled(rows) or ["Not measured"])]
             for title, rows in report.columns.items()
         ),
         _labelled(said.rows),

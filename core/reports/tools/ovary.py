@@ -138,7 +138,8 @@ def report(case: Case) -> Report:
     if history := _history_text(case):
         syndrome_rows = {"History": history} | {f"PCOS (PMOS), {name}": text for name, text in verdicts(case).items()}
     conclusion = case.conclusion()
-    summary = Summary(HEADLINES[conclusion.morphology], conclusion.sentences, rules | found | syndrome_rows, versions)
+    said = conclusion.reasons if case.signature else conclusion.sentences  # a filed report asks for no next click
+    summary = Summary(HEADLINES[conclusion.morphology], said, rules | found | syndrome_rows, versions)
     views = [_view(title, case, picture) for title, picture in case.views.items()]
     limits = (*_LIMITS, _SWEEP_LIMIT) if case.sweeps else _LIMITS
     plain = Report(case.tool, "Ovarian morphology", summary, case.measurements(), views, _LEGEND, limits, True)

@@ -138,7 +138,7 @@ def headline(case: ThyroidCase) -> str:
     elif lobes:
         parts.append(f"Volume of the {lobes[0]}")
     elif areas:
-        parts.append(f"Outline of {areas[0]}" if len(case.pictures) == 1 else "No lobe's volume yet")
+        parts.append(f"Outline of {areas[0]}" if len(case.pictures) == 1 else "No lobe has a volume")
     if nodules := [nodule.solid for nodule in gland.nodules.values() if nodule.solid.sections]:
         # An unmeasured one might be the largest.
         sizes = [max(solid.mm.values()) for solid in nodules if solid.ml]

@@ -128,6 +128,7 @@ def _inbox() -> None:
     op.create_table(
         "inbox_files",
         sa.Column("tag", sa.String(64), primary_key=True),
+        sa.Column("instance", sa.String(64), nullable=False, index=True),
         sa.Column("study", sa.String(64), sa.ForeignKey("inbox.id"), nullable=False, index=True),
         sa.Column("size", sa.BigInteger, nullable=False),
         sa.Column("sealed", sa.LargeBinary, nullable=False),
@@ -152,7 +153,7 @@ def _no_statistics() -> None:
         "draft_images": ("sealed", "tag"),
         "tombstones": ("sealed",),
         "inbox": ("sealed", "id"),
-        "inbox_files": ("sealed", "sealed_thumbnail", "tag", "study"),
+        "inbox_files": ("sealed", "sealed_thumbnail", "tag", "instance", "study"),
         "inbox_parts": ("sealed", "file"),
     }
     for table, columns in about_people.items():

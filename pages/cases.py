@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from ..core.records import cases, deliveries, drafts, patients
+from ..core.records import cases, deliveries, drafts, patients, training_data
 from ..core.records.cases import Target
 from ..core.records.drafts import Draft
 from ..core.records.listings import Listing
@@ -18,7 +18,7 @@ from . import patient_details
 from .server import records
 from .server.access import user
 from .server.policy import policy
-from .workbench import actions, filing, opening, timeline
+from .workbench import actions, exports, filing, opening, timeline
 from .workbench.paging import page_of
 from .workbench.text import errors_shown, plain
 
@@ -49,12 +49,24 @@ def page() -> None:
     if not found.listings:
         st.info("Nothing is saved yet. Each tool has a Save button." if query == Query() else "No case matches.")
         return
-    st.caption(f"{counted(len(found.listings), 'case')}. Times are UTC.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"{counted(len(found.listings), 'case')}. Times are UTC.", width="stretch")
+        wanted = st.button("Export as training data", help=f"The reviewed ones among them. {exports.BURNT_IN}")
+    with st.container(), errors_shown():
+        if wanted:
+            _export_for_training(found.listings)
     shown = found.listings[page_of("cases", len(found.listings), query)]
     sent = deliveries.of_cases(store, [listing.id for listing in shown])
     for listing in shown:
         has_draft = any(draft.origin and draft.origin.target.id == listing.id for draft in own)
         _case_row(listing, has_draft, filing.badge(sent[listing.id], listing.revision))
+
+
+def _export_for_training(listings: list[Listing]) -> None:
+    with st.spinner("Reading the cases"):
+        file, used = training_data.export(records.store(), listings, user())
+    st.success(f"{used} of these {len(listings)} are in it. The others are simulated, or not yet reviewed.")
+    exports.hand_over(file, [], named=False)
 
 
 def _query() -> Query:

@@ -62,7 +62,7 @@ for command in (
     thyroid.contour, thyroid.enroll, thyroid.identify, thyroid.verify,
     pacs.receive, pacs.inbox, pacs.send,
     records.people, records.forget, records.cases, records.revisions, records.export, records.delete,
-    records.audit, records.backup, records.restore,
+    records.training_set, records.audit, records.backup, records.restore,
     models.train, models.evaluate,
 ):  # fmt: skip
     app.command()(command)

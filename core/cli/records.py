@@ -1,6 +1,7 @@
 """The commands on saved records."""
 
 import dataclasses
+import io
 import json
 import re
 import sys
@@ -117,6 +118,26 @@ def export(
     out, saved = Exporter(folder, formats, named, hide), OpenCase.of_saved(store, user, case, revision)
     written = out.write(saved.case, saved)
     print(json.dumps({"id": case} | written) if as_json else "\n".join(written["exports"]))
+
+
+def training_set(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="The ZIP to write.")],
+    words: Annotated[list[str] | None, typer.Argument(help="To search for.")] = None,
+    tool: Annotated[Literal["pcos", "histopathology", "thyroid"] | None, typer.Option()] = None,
+) -> None:
+    """Export the reviewed cases as data sets for `train`, without identifiers."""
+    from ..imaging.io.writing import write_whole
+    from ..records import training_data
+    from ..records.search import Query, find
+
+    store, user = opened()
+    if file.exists():
+        raise EchoslideError(f"{file} already exists. Choose another name.")
+    found = find(store, Query(" ".join(words or ()), tool))
+    made, used = training_data.export(store, found.listings, user)
+    write_whole(file, io.BytesIO(made.content))
+    print(f"Wrote {file}, with {used} of the {len(found.listings)} cases. Check its pictures for burnt-in text.")
+    _end_naming([f"case {target.id}" for target in found.damaged])
 
 
 def delete(

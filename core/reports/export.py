@@ -77,9 +77,9 @@ EXPORTS = {
     "dicom-pdf": _into_the_study("DICOM PDF", _dicom_pdf),
     "training": ExportFormat(
         "Training set",
-        lambda report, chart, named: training_set.files(report),
+        lambda report, chart, named: training_set.files([(report, report.views[0].scan.digest[:12])]),
         offered=training_set.offered,
-        needs="every counted mitosis reviewed",
+        needs="a decided mitosis, or a signed ultrasound case",
     ),
 }
 

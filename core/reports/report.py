@@ -46,6 +46,13 @@ class View:
         name = self.title if self.role is None else f"Picture {self.number}" + (f": {self.role}" if self.role else "")
         return name + (f", frame {self.frame + 1} of {self.scan.frame_count}" if self.scan.frame_count > 1 else "")
 
+    def near(self, point: np.ndarray, size: tuple[int, int]) -> "View":
+        """A part of that size, with the shapes that lie wholly in it."""
+        low = np.clip(point - np.divide(size, 2), 0, np.subtract(self.scan.shape[1::-1], size)).astype(int)
+        scan = replace(self.scan, pixels=self.visible()[low[1] : low[1] + size[1], low[0] : low[0] + size[0]].copy())
+        moved = [replace(shape, points=shape.points - low) for shape in self.shapes]
+        return View(self.title, scan, [each for each in moved if ((each.points >= 0) & (each.points < size)).all()], [])
+
     def visible(self) -> np.ndarray:
         """A copy of the pixels with the redactions blacked out. No export takes pixels from anywhere else."""
         pixels = self.scan.pixels.copy()
@@ -84,6 +91,7 @@ class Report:
     columns: dict[str, dict[str, str]] = field(default_factory=dict)  # the findings of each side, the right first
     rows: dict[str, str] = field(default_factory=dict)  # those that have no such pair
     change: Change | None = None
+    signed: bool = False
 
     @property
     def simulated(self) -> bool:

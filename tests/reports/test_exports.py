@@ -26,7 +26,6 @@ from echoslide.core.reports.tools import report_of
 from echoslide.core.review.edits import Redact, SetExamDate, SetNote, SetPatient
 from echoslide.core.review.patient import Patient
 from echoslide.core.samples import demo
-from echoslide.core.training.datasets import fields
 
 from .. import examples
 from ..imaging.test_reading import dicom, region
@@ -98,19 +97,6 @@ def test_geojson_is_in_the_slides_own_pixels():
     (ring,) = first["geometry"]["coordinates"]
     assert (ring[0], first["properties"]["classification"]["name"]) == (ring[-1], "mitotic")
     assert ring[0] == pytest.approx((case.fields[1].figures[0].outline[0] + 0.5) * 2 + (1000, 2000), abs=0.01)
-
-
-@pytest.mark.parametrize("boxes_file", ["boxes.csv", "coco.json"])
-def test_a_reviewed_case_comes_back_as_training_data(tmp_path, boxes_file):
-    case = examples.histology()
-    with zipfile.ZipFile(io.BytesIO(export(report_of(case), Chart(), "training").content)) as archive:
-        archive.extractall(
-            tmp_path, [name for name in archive.namelist() if name.endswith((".png", "manifest.csv", boxes_file))]
-        )
-    (field,) = fields.load(tmp_path, "train")
-    assert (field.um_per_px, len(field.lookalikes)) == (0.25, 1)
-    assert field.mitoses[0] == pytest.approx(case.fields[1].figures[0].centre, abs=10)
-    assert "training" not in formats(report_of(case.undone()))
 
 
 @pytest.mark.parametrize("named", [True, False])

@@ -1,58 +1,130 @@
-"""A reviewed case as a data set that `train` and `evaluate` read."""
+"""Reviewed cases as data sets that `train` reads. Only what a person has vouched for is a label."""
 
+import hashlib
 import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
 
+import numpy as np
+
+from ...imaging import geometry
 from ...imaging.geometry.shapes import Finding
 from ...imaging.io.pictures import png
-from ..report import Report
+from ...review.study import ToolName
+from ..report import Report, View
 from .tables import csv_text
 
-_CLASSES = ("mitotic", "non_mitotic")
+UNKNOWN = "unknown"  # the class of a candidate that nobody decided
+_FOLDERS: dict[ToolName, str] = {"pcos": "ovary", "histopathology": "histology", "thyroid": "thyroid"}
+_CLASSES: dict[ToolName, tuple[str, ...]] = {
+    "pcos": ("ovary", "mass", "follicle"),
+    "histopathology": ("mitotic", "non_mitotic", UNKNOWN),
+    "thyroid": ("lobe", "nodule"),
+}
 
 
 def offered(report: Report) -> bool:
-    """A mitosis that nobody confirmed is the model's guess, and must not come back to it as a label."""
+    """Each mitosis has a verdict of its own. On an ultrasound scan, only a signature says that nothing was missed."""
     findings = [finding for view in report.views for finding in view.findings]
-    reviewed = any(finding.decided_by == "person" for finding in findings)
-    guesses = any(finding.kind == "mitotic" and finding.decided_by == "model" for finding in findings)
-    return report.tool == "histopathology" and reviewed and not guesses
+    if report.ultrasound:
+        return report.signed and any(finding.kind in _CLASSES[report.tool] for finding in findings)
+    return any(finding.decided_by == "person" for finding in findings)
 
 
-def files(report: Report) -> dict[str, bytes]:
-    group = report.views[0].scan.digest[:12]
-    made, manifest, boxes, images, annotations = {}, [], [], [], []
-    for number, view in enumerate(report.views, 1):
+def files(cases: Iterable[tuple[Report, str]]) -> dict[str, bytes]:
+    """One set for each tool. Each report comes with its group, which stands for the patient."""
+    sets: dict[ToolName, _Set] = {}
+    for report, group in cases:
+        for view in report.views:
+            sets.setdefault(report.tool, _Set(report.tool)).add(view, group)
+    return {name: content for own in sets.values() for name, content in own.files().items()}
+
+
+@dataclass
+class _Set:
+    tool: ToolName
+    pictures: dict[str, bytes] = field(default_factory=dict)
+    manifest: list[dict[str, Any]] = field(default_factory=list)
+    boxes: list[dict[str, Any]] = field(default_factory=list)
+    follicles: dict[str, Any] = field(default_factory=dict)
+    images: list[dict[str, Any]] = field(default_factory=list)
+    annotations: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, view: View, group: str) -> None:
+        labels = [(kind, each) for each in view.findings if (kind := self._class_of(each)) in _CLASSES[self.tool]]
+        if all(kind == UNKNOWN for kind, _ in labels):
+            return
+        number = len(self.images) + 1
+        row = {"file": (file := f"images/{number}.png"), "split": "train", "group": group}
+        self.pictures[file] = png(view.visible())
+        self.images.append({"id": number, "file_name": file, "width": view.scan.width, "height": view.scan.height})
+        for kind, finding in labels:
+            own = {
+                "id": len(self.annotations) + 1,
+                "image_id": number,
+                "category_id": _CLASSES[self.tool].index(kind) + 1,
+            }
+            self.annotations.append(own | _coco_shape(finding) | {"iscrowd": int(kind == UNKNOWN)})
+        if self.tool == "histopathology":
+            self._add_field(view, row, labels)
+        else:
+            self._add_scan(view, row, labels)
+
+    def _class_of(self, finding: Finding) -> str:
+        return UNKNOWN if self.tool == "histopathology" and finding.decided_by == "model" else finding.kind
+
+    def _add_field(self, view: View, row: dict[str, str], labels: list[tuple[str, Finding]]) -> None:
+        """It is never exhaustive, since a review covers only the mitoses that the detector offered."""
         assert view.scan.scale
-        file = f"images/{number}.png"
-        made[file] = png(view.visible())
-        manifest.append(
-            {"file": file, "split": "train", "group": group, "um_per_px": 1000 * view.scan.scale.mm_per_px[0]}
-        )
-        images.append({"id": number, "file_name": file, "width": view.scan.width, "height": view.scan.height})
-        for finding in view.findings:
-            if finding.decided_by == "person":
-                boxes.append({"file": file, "class": finding.kind, **_box(finding)})
-                annotations.append({"id": len(boxes), "image_id": number, **_coco_annotation(finding)})
-    categories = [{"id": number, "name": name} for number, name in enumerate(_CLASSES, 1)]
-    made["manifest.csv"] = csv_text(manifest, []).encode()
-    made["boxes.csv"] = csv_text(boxes, ["file", "class"]).encode()
-    made["coco.json"] = json.dumps({"images": images, "annotations": annotations, "categories": categories}).encode()
-    return {f"histology/{group}_fields/{name}": content for name, content in made.items()}
+        self.manifest.append(row | {"um_per_px": 1000 * view.scan.scale.mm_per_px[0], "exhaustive": 0})
+        for kind, finding in labels:
+            corners = dict(zip(("xmin", "ymin", "xmax", "ymax"), _corners(finding), strict=True))
+            self.boxes.append({"file": row["file"], "class": kind, **corners})
+
+    def _add_scan(self, view: View, row: dict[str, str], labels: list[tuple[str, Finding]]) -> None:
+        """A row for each organ or lesion that it outlines."""
+        follicles = [finding for kind, finding in labels if kind == "follicle"]
+        for kind, finding in labels:
+            if kind == "follicle":
+                continue
+            mask = f"masks/{len(self.manifest) + 1}.png"
+            self.pictures[mask] = png(255 * geometry.fill(finding.outline, view.scan.shape[:2]).astype(np.uint8))
+            self.manifest.append(row | {"label": kind, "mask": mask, "follicles": len(follicles)})
+            if kind == "ovary":  # a follicle that was added and never sized has only a stand-in for its outline
+                sure, unsure = (
+                    [f for f in follicles if ("diameter_px" in f.values) == sized] for sized in (True, False)
+                )
+                lists = {"follicles": list(map(_points, sure)), "unsure": list(map(_points, unsure))}
+                self.follicles[row["file"]] = {"ovary": _points(finding), **lists}
+
+    def files(self) -> dict[str, bytes]:
+        """Its name comes from its content, so that two exports unpack side by side."""
+        categories = [{"id": number, "name": name} for number, name in enumerate(_CLASSES[self.tool], 1)]
+        coco = {"images": self.images, "annotations": self.annotations, "categories": categories}
+        texts = {"manifest.csv": csv_text(self.manifest, []), "coco.json": json.dumps(coco)}
+        if self.boxes:
+            texts["boxes.csv"] = csv_text(self.boxes, [])
+        if self.follicles:
+            texts["follicles.json"] = json.dumps(self.follicles)
+        folder = f"{_FOLDERS[self.tool]}/{hashlib.sha256(repr(texts).encode()).hexdigest()[:12]}_reviewed"
+        made = self.pictures | {name: text.encode() for name, text in texts.items()}
+        return {f"{folder}/{name}": content for name, content in made.items()} if self.images else {}
 
 
-def _box(finding: Finding) -> dict[str, float]:
-    left, top = finding.outline.min(axis=0).round(1).tolist()
-    right, bottom = finding.outline.max(axis=0).round(1).tolist()
-    return {"xmin": left, "ymin": top, "xmax": right, "ymax": bottom}
+def _points(finding: Finding) -> list[list[float]]:
+    points: list[list[float]] = finding.outline.round(1).tolist()
+    return points
 
 
-def _coco_annotation(finding: Finding) -> dict[str, object]:
-    left, top, right, bottom = _box(finding).values()
-    width, height = right - left, bottom - top
+def _corners(finding: Finding) -> list[float]:
+    return [*finding.outline.min(axis=0).round(1).tolist(), *finding.outline.max(axis=0).round(1).tolist()]
+
+
+def _coco_shape(finding: Finding) -> dict[str, object]:
+    left, top, right, bottom = _corners(finding)
     return {
-        "category_id": _CLASSES.index(finding.kind) + 1,
-        "bbox": [left, top, width, height],
-        "area": width * height,
-        "iscrowd": 0,
+        "bbox": [left, top, right - left, bottom - top],
+        "area": round(geometry.area(finding.outline), 1),
         "segmentation": [finding.outline.round(1).ravel().tolist()],
     }

@@ -32,6 +32,5 @@ TOOLS: dict[ToolName, Tool] = {
 
 def report_of(case: Study) -> Report:
     report = TOOLS[case.tool].report(case)
-    if case.earlier is None:
-        return report
-    return replace(report, change=Change.of(case.earlier, case.paired(report.parts)))
+    change = Change.of(case.earlier, case.paired(report.parts)) if case.earlier else None
+    return replace(report, change=change, signed=bool(case.signature))

@@ -11,6 +11,7 @@ from ...errors import EchoslideError
 _CORNERS = ["xmin", "ymin", "xmax", "ymax"]
 _COLUMNS = {"filename": "file", "image": "file", "label": "class"}
 _CLASSES = {"mitotic": "mitotic", "mitosis": "mitotic", "nonmitotic": "non_mitotic", "nonmitosis": "non_mitotic"}
+_CLASSES["unknown"] = "unknown"
 
 
 def key(file: str) -> str:
@@ -37,7 +38,9 @@ def read_boxes(folder: Path) -> dict[tuple[str, str], np.ndarray]:
     except (KeyError, ValueError, TypeError, AttributeError) as error:
         raise EchoslideError(f"{path} should give a file, a class and {', '.join(_CORNERS)} for each box.") from error
     if kinds.isna().any() or np.isnan(corners).any():
-        raise EchoslideError(f"{path} has a box with a corner missing, or a class other than mitotic and non_mitotic.")
+        raise EchoslideError(
+            f"{path} has a box with a corner missing, or a class other than mitotic, non_mitotic or unknown."
+        )
     return {at: corners[rows] for at, rows in table.groupby([files, kinds]).indices.items()}
 
 

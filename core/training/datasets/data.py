@@ -45,6 +45,11 @@ def rows(data: Path, name: str, part: Part) -> pd.DataFrame:
     return table.assign(path=[folder / file for file in table.file], folder=folder)
 
 
+def reviewed(data: Path, organ: str, part: Part) -> list[pd.DataFrame]:
+    """The rows of each set that was exported from cases."""
+    return [rows(data, f"{organ}/{folder.name}", part) for folder in sorted(data.glob(f"{organ}/*_reviewed"))]
+
+
 def _held_out(name: str, group: str) -> bool:
     if name in _VALIDATION_GROUPS:
         return group.startswith(_VALIDATION_GROUPS[name])

@@ -1,5 +1,6 @@
 """Labelled H&E fields and patches, for training and measuring the mitosis detector."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,6 +33,7 @@ class LabelledField:
     lookalikes: np.ndarray
     boxes: np.ndarray  # of the mitoses
     complete: bool = True  # whether what is unmarked can be taken for no mitosis
+    unknown: np.ndarray = dataclasses.field(default_factory=lambda: np.empty((0, 2)))  # figures that nobody decided
 
     @property
     def whole(self) -> bool:
@@ -53,7 +55,7 @@ class LabelledField:
         return geometry.distances(points, marks).min(axis=1, initial=np.inf) * self.um_per_px <= SAME_PLACE_UM
 
     def unmarked(self, points: np.ndarray) -> np.ndarray:
-        return ~self.near(points, np.vstack([self.mitoses, self.lookalikes]))
+        return ~self.near(points, np.vstack([self.mitoses, self.lookalikes, self.unknown]))
 
     @property
     def area_mm2(self) -> float:
@@ -74,16 +76,18 @@ def load(root: Path, part: data.Part, pattern: str = "*", um_per_px: float | Non
                 continue
             zoom = own / (um_per_px or own)
             pixels = cv2.resize(data.rgb(row["path"]), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-            mitotic, others = (
+            corners = [
                 labelled.get((boxes.key(row["file"]), kind), np.empty((0, 4))) * zoom
-                for kind in ("mitotic", "non_mitotic")
-            )
-            mitoses, lookalikes = ((corners[:, :2] + corners[:, 2:]) / 2 for corners in (mitotic, others))
+                for kind in ("mitotic", "non_mitotic", "unknown")
+            ]
+            mitoses, lookalikes, unknown = ((each[:, :2] + each[:, 2:]) / 2 for each in corners)
             marked = row.get("exhaustive", 1) != 0 and folder.name not in _INCOMPLETE_SETS
             complete = marked or row.get("label") == "benign"
             scale = um_per_px or own
             fields.append(
-                LabelledField(folder.name, row["group"], pixels, scale, mitoses, lookalikes, mitotic, complete)
+                LabelledField(
+                    folder.name, row["group"], pixels, scale, mitoses, lookalikes, corners[0], complete, unknown
+                )
             )
     return fields
 
@@ -142,6 +146,11 @@ class Places:
 
     def __bool__(self) -> bool:
         return bool(self._pools)
+
+    def clear_of_unknowns(self, reach_px: float) -> "Places":
+        """For a network that takes all that is unmarked round a place for background."""
+        places = (place for pool in self._pools for place in pool)
+        return Places([(own, at) for own, at in places if (np.hypot(*(own.unknown - at).T) > reach_px).all()])
 
     def draw(self, rng: np.random.Generator) -> tuple[LabelledField, np.ndarray]:
         return augment.pick(rng, self._pools[np.searchsorted(self._shares, rng.random() * self._shares[-1])])

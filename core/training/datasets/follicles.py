@@ -1,4 +1,4 @@
-"""Real follicles: model-labelled outlines on training frames, and the clinicians' outlines of simple cysts."""
+"""Real follicles: model-labelled outlines on training frames, and those of signed cases."""
 
 import json
 from dataclasses import dataclass
@@ -24,7 +24,10 @@ class Labelled(DrawnOvary):
 def labelled(root: Path, part: data.Part) -> list[tuple[str, Labelled]]:
     """Each with its group."""
     outlines, found = json.loads(_OUTLINES.read_bytes()), []
-    for row in pd.concat([data.rows(root, name, part) for name in _SETS]).itertuples():
+    for path in root.glob("ovary/*_reviewed/follicles.json"):
+        outlines |= {f"ovary/{path.parent.name}/{file}": own for file, own in json.loads(path.read_bytes()).items()}
+    tables = [*(data.rows(root, name, part) for name in _SETS), *data.reviewed(root, "ovary", part)]
+    for row in pd.concat(tables).itertuples():
         if own := outlines.get(row.path.relative_to(root).as_posix()):
             follicles, unsure = ([_curve(points) for points in own[kind]] for kind in ("follicles", "unsure"))
             found.append(

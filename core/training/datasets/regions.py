@@ -16,6 +16,13 @@ SOURCES = {
     "lesion": ("ovary/mmotu", "label != 'ovary_normal'"),
     "cyst": ("ovary/mmotu", "label == 'simple_cyst'"),
 }
+# The same in exported sets. Recipes take an "ovary" to have few follicles of its own.
+_REVIEWED = {
+    "gland": "label == 'lobe'",
+    "nodule": "label == 'nodule'",
+    "ovary": "label == 'ovary' and follicles <= 5",
+    "lesion": "label == 'mass'",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +35,11 @@ class Region:
 def load(root: Path, source: str, part: data.Part, most_a_picture: int | None = None) -> list[Region]:
     name, condition = SOURCES[source]
     table = data.rows(root, name, part).dropna(subset="mask")
+    tables = [table.query(condition) if condition else table]
+    if source in _REVIEWED:
+        tables += [own.query(_REVIEWED[source]) for own in data.reviewed(root, name.partition("/")[0], part)]
     found = []
-    for row in (table.query(condition) if condition else table).itertuples():
+    for row in (row for own in tables for row in own.itertuples()):
         grey = marks.echoes(data.rgb(row.path))
         found += [Region(row.group, grey, outline) for outline in data.outlines(row.folder / row.mask)[:most_a_picture]]
     return found

@@ -86,7 +86,7 @@ def _target(field: fields.LabelledField, cells: np.ndarray) -> np.ndarray:
     )
     on_field = ((cells >= 0) & (cells < field.pixels.shape[1::-1])).all(axis=1)
     on_slope = (mitosis > 0.05) & (mitosis < 0.75)  # what it is matters more than where
-    weight = np.where(on_field, np.where(on_slope, 0.25, 1), 0)
+    weight = np.where(on_field & ~field.near(cells, field.unknown), np.where(on_slope, 0.25, 1), 0)
     return np.column_stack([np.maximum(mitosis, _DISPUTED_HEAT * disputed), weight]).astype(np.float32)
 
 

@@ -41,12 +41,13 @@ def for_serving(model: keras.Model) -> keras.Model:
 
 def examples(root: Path, part: data.Part) -> Draw:
     pool = fields.load(root, part, um_per_px=UM_PER_PX)
-    mitoses = fields.Places([(field, point) for field in pool for point in field.mitoses])
+    mitoses = fields.Places([(field, point) for field in pool for point in field.mitoses]).clear_of_unknowns(TILE / 2)
     data.require(mitoses, root, "histology/<set> with boxes.csv")
     found = fields.alarms(pool)
     alarms, strong = fields.false_alarms(found), fields.false_alarms(found, _STRONG_ALARM)
     mimics = fields.Places([(field, point) for field in pool for point in field.mimics])
     disputed = fields.Places([(field, point) for field in pool for point in field.disputed])
+    alarms, strong, mimics = (each.clear_of_unknowns(TILE / 2) for each in (alarms, strong, mimics))
     kinds = (mitoses, alarms, strong or alarms, mimics or alarms, disputed or alarms)
 
     def draw(rng: np.random.Generator) -> Example:

@@ -1,0 +1,85 @@
+import io
+import json
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from echoslide.core.histology.case import HistologyCase
+from echoslide.core.imaging import geometry
+from echoslide.core.ovary.case import Case, Picture
+from echoslide.core.records import audit, cases
+from echoslide.core.records.store import Store
+from echoslide.core.reports.export import export, formats
+from echoslide.core.reports.report import Chart
+from echoslide.core.reports.tools import report_of
+from echoslide.core.review.patient import Patient
+from echoslide.core.samples import demo
+from echoslide.core.thyroid.case import ThyroidCase
+from echoslide.core.training.datasets import data, fields, follicles, regions
+
+from .. import examples
+from ..records.stored import ADMINISTRATOR, FIRST, named
+
+
+def one_of_five():
+    """With the weakest of its five mitoses accepted, and the rest undecided."""
+    case = HistologyCase().added(replace(demo.field_scan("x", 5), simulated=False))
+    return case.decided(case.judge(case.pictures[1], case.fields[1].mitoses()[-1].centre, True))
+
+
+def unpacked(case, folder, without=""):
+    with zipfile.ZipFile(io.BytesIO(export(report_of(case), Chart(), "training").content)) as archive:
+        archive.extractall(folder, [name for name in archive.namelist() if not name.endswith(without or "?")])
+
+
+@pytest.mark.parametrize("without", ["boxes.csv", "coco.json"])
+def test_undecided_figures_are_neither_labels_nor_negatives(tmp_path, without):
+    case = one_of_five()
+    unpacked(case, tmp_path, without)
+    (field,) = fields.load(tmp_path, "train")
+    undecided = np.array([figure.centre for figure in case.fields[1].mitoses() if figure.accepted is None])
+    assert (len(field.mitoses), len(undecided), field.complete, field.whole) == (1, 4, False, False)
+    assert not field.unmarked(undecided).any()
+    assert not any(field.near(alarm.point[None], undecided)[0] for alarm in fields.alarms([field]))
+
+
+def test_a_rejected_figure_is_a_lookalike_and_an_area_is_the_masks(tmp_path):
+    unpacked(case := examples.histology(), tmp_path)
+    (field,) = fields.load(tmp_path, "train")
+    assert (field.um_per_px, len(field.mitoses), len(field.lookalikes)) == (0.25, 1, 1)
+    first = json.loads(next(tmp_path.rglob("coco.json")).read_bytes())["annotations"][0]
+    mask = geometry.fill(case.fields[1].figures[0].outline, case.pictures[1].still.shape[:2])
+    assert first["area"] == pytest.approx(mask.sum(), rel=0.1)
+    assert first["area"] < 0.85 * first["bbox"][2] * first["bbox"][3]
+
+
+def test_nothing_that_nobody_vouched_for_is_offered():
+    for case in (HistologyCase().added(examples.field_scan()), examples.ovary(), examples.thyroid()):
+        assert "training" not in formats(report_of(case))
+
+
+def test_many_cases_of_all_three_tools_come_back_as_training_data(run, tmp_path):
+    store, roe = Store.at(), Patient("Roe, Ruth", "R-17")
+    ovaries = [Case().added(Picture.read(replace(examples.ovary_scan(n), simulated=False))) for n in (14, 4)]
+    ovaries[0] = ovaries[0].decided(
+        *ovaries[0].follicle_clicked(ovaries[0].pictures[1], ovaries[0].sections[1].follicles[0].centre)
+    )
+    own = examples.thyroid().pictures[1]
+    lobe = ThyroidCase.of(replace(own.still, simulated=False), own.seeds)
+    for case in (*ovaries, lobe, one_of_five()):
+        cases.save(store, named(case, roe).signed("first"), FIRST)
+    for left_out in (ovaries[1], examples.ovary().signed("first")):
+        cases.save(store, left_out, FIRST)
+    status, text = run("training-set", tmp_path / "sets.zip")
+    assert (status, "4 of the 6 cases" in text) == (0, True)
+    assert not any(part in (tmp_path / "sets.zip").read_bytes() for part in (b"Ruth", b"R-17"))
+    zipfile.ZipFile(tmp_path / "sets.zip").extractall(root := tmp_path / "data")
+    labelled = follicles.labelled(root, "train")
+    assert sorted(len(each.follicles) for _, each in labelled) == [4, 13]
+    (gland,), (few,) = (regions.load(root, source, "train") for source in ("gland", "ovary"))
+    assert geometry.outline_dice(gland.outline, lobe.lobes[1].outline.points, gland.grey.shape) > 0.98
+    assert len({few.group, gland.group, fields.load(root, "train")[0].group, *(group for group, _ in labelled)}) == 1
+    assert [len(table) for table in data.reviewed(root, "ovary", "test")] == [0]
+    assert sum(entry["action"] == "exported" for entry in audit.trail(store, ADMINISTRATOR)) == 4

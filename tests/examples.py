@@ -9,11 +9,12 @@ import numpy as np
 
 from echoslide.core.contour.fit import Seed, as_hints
 from echoslide.core.histology.case import HistologyCase
-from echoslide.core.imaging.io.pictures import as_rgb
+from echoslide.core.imaging.io.pictures import as_rgb, png
 from echoslide.core.imaging.scan import Scale, Scan
 from echoslide.core.ovary.case import OVARIES, Case, Picture
 from echoslide.core.ovary.edits import DIAMETERS, AnswerHistory, SetDiameter
-from echoslide.core.records.documents import from_document, pixels_of, to_document
+from echoslide.core.records.documents import from_document, stills_of, to_document
+from echoslide.core.records.packed import Packed
 from echoslide.core.samples import demo
 from echoslide.core.samples.neck import Neck, simulate_neck
 from echoslide.core.samples.ovary import Scanner
@@ -101,8 +102,8 @@ def split_clip(frames, scale=None):
 
 def reopened(case):
     """Through the stored document, with nothing shared with the case that was saved."""
-    pixels = {digest: array.copy() for digest, array in pixels_of(case).items()}
-    return from_document(json.loads(json.dumps(to_document(case))), pixels)
+    pixels = {digest: Packed(png(still.pixels), digest) for digest, still in stills_of(case).items()}
+    return from_document(json.loads(json.dumps(to_document(case))), pixels.get)
 
 
 def write_clip(path, scan):

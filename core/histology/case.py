@@ -1,5 +1,6 @@
 """A histopathology case: its fields, and the pathologist's review of them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -32,7 +33,7 @@ from .edits import (
     SetGradePart,
     SetThreshold,
 )
-from .field import Field
+from .field import Field, SharedTissue, um_per_px
 from .scales import Scales
 from .verdicts import judged, verdicts_by_figure
 
@@ -94,7 +95,7 @@ class HistologyCase(Scales):
         """The pictures whose scale is not in doubt, by number, with her verdicts on their figures."""
         fields = {}
         for number, picture in self.pictures.items():
-            if picture.scan.scale and number not in self.doubtful:
+            if number in self._counted:
                 found = self.proposals[self._question(picture)]
                 figures = judged(found.figures, picture.each(JudgeFigure))
                 fields[number] = Field(
@@ -111,7 +112,26 @@ class HistologyCase(Scales):
     @cached_property
     def overlaps(self) -> list[tuple[int, int]]:
         """Pairs of pictures that show some of the same tissue."""
-        return overlaps({number: field.scan for number, field in self.fields.items()})
+        if kept := self.proposals.get(self._overlap_question):
+            return list(kept.pairs)
+        return overlaps(self._counted)
+
+    @cached_property
+    def _counted(self) -> dict[int, Scan]:
+        return {
+            n: picture.scan for n, picture in self.pictures.items() if picture.scan.scale and n not in self.doubtful
+        }
+
+    @cached_property
+    def _overlap_question(self) -> str:
+        return question("overlaps", "", [(n, scan.digest, um_per_px(scan.scale)) for n, scan in self._counted.items()])
+
+    def _answered(self) -> Self:
+        """The overlaps are kept too, since finding them again would read every field."""
+        case = super()._answered()
+        if len(case._counted) < 2 or case._overlap_question in case.proposals:
+            return case
+        return case.knowing({case._overlap_question: SharedTissue(tuple(case.overlaps))})
 
     @property
     def overlapping(self) -> bool:
@@ -174,6 +194,11 @@ class HistologyCase(Scales):
     @cached_property
     def undecided(self) -> list[Place]:
         return [place for place in self.candidates if self.figure(place).accepted is None]
+
+    @cached_property
+    def undecided_in(self) -> Counter[int]:
+        """By picture number."""
+        return Counter(number for number, _ in self.undecided)
 
     def figure(self, place: Place) -> Figure:
         number, index = place

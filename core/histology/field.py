@@ -19,6 +19,11 @@ IN_COUNTED_AREA = "in_counted_area"  # among a finding's values, where some lie 
 
 
 @dataclass(frozen=True, eq=False)
+class SharedTissue:
+    pairs: tuple[tuple[int, int], ...]  # of pictures' numbers
+
+
+@dataclass(frozen=True, eq=False)
 class ApparentScale:
     um_per_px: float | None  # from the size of the nuclei; None where there are too few to tell
 

@@ -72,7 +72,7 @@ class Scales(Study):
 
     def _of_its_size(self, picture: CasePicture) -> list[CasePicture]:
         others = (other for other in self.pictures.values() if other.number != picture.number)
-        return [other for other in others if other.still.pixels.shape == picture.still.pixels.shape]
+        return [other for other in others if other.still.shape == picture.still.shape]
 
     def unfinished(self) -> str | None:
         for number, picture in self.pictures.items():

@@ -39,13 +39,17 @@ class Scan:
     distrusted: str = ""  # why a scale that the file gives is not used
     stained: bool = False  # a person has said that it is an H&E section
 
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return self.pixels.shape
+
     @property
     def width(self) -> int:
-        return int(self.pixels.shape[1])
+        return self.shape[1]
 
     @property
     def height(self) -> int:
-        return int(self.pixels.shape[0])
+        return self.shape[0]
 
     @property
     def divide(self) -> int:
@@ -114,8 +118,11 @@ class Scan:
         if scale is None:
             return self
         if scale not in self._derived:
-            self._derived[scale] = replace(self, scale=scale)
+            self._derived[scale] = self._rescaled(scale)
         return self._derived[scale]
+
+    def _rescaled(self, scale: Scale) -> "Scan":
+        return replace(self, scale=scale)
 
     def frame(self, index: int) -> "Scan":
         return replace(self, pixels=next(self.frames(index))) if self.frames else self

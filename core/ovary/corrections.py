@@ -1,7 +1,9 @@
 """A section's findings, from the proposals and the physician's decisions on that picture."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +17,8 @@ _SAME_OVARY_DICE = 0.7
 _CLICK_RIM = 0.05  # a click this far outside the outline, as a share of its length, still adds a follicle
 # How far outside the outline a follicle's centre may lie, as shares of the ovary's length.
 _PROPOSED_RIM, MARKED_RIM = 0.015, 0.2
+_SAME_PLACE_PX = 0.002
+_marked: WeakKeyDictionary[MarkFollicle, Follicle] = WeakKeyDictionary()
 
 
 def ovary_of(answer: OvaryProposal | SectionProposal) -> OvaryProposal:
@@ -33,14 +37,12 @@ def corrected(picture: CasePicture, asked: str, proposals: Mapping[str, Any]) ->
     follicles = _proposed_follicles(proposal, reviewed)
     places: dict[bytes, int] = {}  # of those that were removed, so that each comes back to its number
     for mark in marks:
-        marked = (Follicle if mark.measured else Guess)(mark.outline, added=not mark.proposed)
+        marked = _as_marked(mark)
         gone = Follicle(mark.was, added=True) if isinstance(mark, ResizeFollicle) else marked
-        place = next(
-            (index for index, follicle in enumerate(follicles) if same_follicle(follicle, gone)), len(follicles)
-        )
-        follicles = [follicle for follicle in follicles if not same_follicle(follicle, gone)]
-        in_this_ovary = picture.shows(marked.centre) and within(outline, marked.centre, MARKED_RIM)
-        if mark.present and (mark.seen_with == asked or in_this_ovary):
+        replaced = [same_follicle(follicle, gone) for follicle in follicles]
+        place = [*replaced, True].index(True)
+        follicles = [follicle for follicle, goes in zip(follicles, replaced, strict=True) if not goes]
+        if mark.present and (mark.seen_with == asked or _in_this_ovary(picture, outline, marked.centre)):
             as_it_was = places.get(mark.outline.tobytes(), len(follicles))
             follicles.insert(place if isinstance(mark, ResizeFollicle) else as_it_was, marked)
         elif not mark.present:
@@ -59,6 +61,17 @@ def corrected(picture: CasePicture, asked: str, proposals: Mapping[str, Any]) ->
     )
 
 
+def _as_marked(mark: MarkFollicle) -> Follicle:
+    """Every click replays all those before it, so what is worked out for each is kept."""
+    if mark not in _marked:
+        _marked[mark] = (Follicle if mark.measured else Guess)(mark.outline, added=not mark.proposed)
+    return _marked[mark]
+
+
+def _in_this_ovary(picture: CasePicture, outline: np.ndarray, point: np.ndarray) -> bool:
+    return picture.shows(point) and within(outline, point, MARKED_RIM)
+
+
 def moved_calipers(picture: CasePicture, outline: np.ndarray) -> np.ndarray | None:
     """Those that she placed on this ovary, which hold when its outline is redrawn."""
     for edit in reversed(picture.each(SetCalipers)):
@@ -74,7 +87,7 @@ def within(outline: np.ndarray, point: np.ndarray, rim: float) -> bool:
 
 def same_follicle(first: Follicle, second: Follicle) -> bool:
     """Whether either holds the other's centre. One that was added may lie across a neighbour, so then it takes both."""
-    if np.allclose(first.centre, second.centre):  # a crescent does not hold its own
+    if math.dist(first.centre, second.centre) < _SAME_PLACE_PX:  # a crescent does not hold its own
         return True
     holds = _holds(first, second.centre), _holds(second, first.centre)
     return all(holds) if first.added or second.added else any(holds)

@@ -33,7 +33,7 @@ class Follicle:
 
     measured: ClassVar[bool] = True
 
-    @property
+    @cached_property
     def centre(self) -> np.ndarray:
         return self.outline.mean(axis=0)
 

@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import functools
 import io
 import zlib
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from cattrs.gen import make_dict_structure_fn
 from ..errors import EchoslideError
 
 _Value = TypeVar("_Value")
+_MAGIC_BYTES = 10  # of NumPy's format, with its header's length
 _converter = cattrs.Converter(detailed_validation=False)
 
 
@@ -59,7 +61,17 @@ def _packed(array: np.ndarray) -> str:
 
 
 def _unpacked(text: str, _kind: type) -> np.ndarray:
-    return np.asarray(np.load(io.BytesIO(zlib.decompress(base64.b64decode(text)))))
+    packed = zlib.decompress(base64.b64decode(text))
+    start = packed.index(b"\n", _MAGIC_BYTES) + 1
+    shape, fortran_order, dtype = _header(packed[:start])
+    return np.frombuffer(packed, dtype, offset=start).reshape(shape, order="F" if fortran_order else "C").copy()
+
+
+@functools.lru_cache(256)
+def _header(packed: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """Parsing it takes ten times as long as all else, and a case's thousands of arrays have few shapes."""
+    np.lib.format.read_magic(file := io.BytesIO(packed))
+    return np.lib.format.read_array_header_1_0(file)
 
 
 _converter.register_structure_hook_factory(dataclasses.is_dataclass, _strict)

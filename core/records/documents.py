@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from ..histology import edits as histology
-from ..histology.field import ApparentScale, Detections
+from ..histology.field import ApparentScale, Detections, SharedTissue
 from ..imaging.scale import Region
 from ..imaging.scan import Scale, Scan
 from ..ovary import edits as ovary
@@ -26,14 +24,25 @@ from ..review.study import Study
 from ..thyroid import edits as thyroid
 from ..thyroid.outline import LobeOutline
 from .codec import Unreadable, decode, encode, require_keys
+from .packed import Packed, PackedScan
 
 VERSION = 2
 Document = dict[str, Any]
+Pixels = Callable[[str], Packed | None]  # by digest
 
 # Each edit and each proposal is stored with the name of its class.
 _PROPOSALS = {
     kind.__name__: kind
-    for kind in (SectionProposal, OvaryProposal, SweepProposal, Detections, ApparentScale, LobeOutline, NoOutline)
+    for kind in (
+        SectionProposal,
+        OvaryProposal,
+        SweepProposal,
+        Detections,
+        ApparentScale,
+        SharedTissue,
+        LobeOutline,
+        NoOutline,
+    )
 }
 _EDITS = {
     name: kind
@@ -62,9 +71,9 @@ class StoredPicture:
     stills: dict[int, str]  # the digest of each frame that is kept
 
 
-def pixels_of(case: Study) -> dict[str, np.ndarray]:
+def stills_of(case: Study) -> dict[str, Scan]:
     """By digest."""
-    return {still.digest: still.pixels for original in case.originals.values() for still in original.stills.values()}
+    return {still.digest: still for original in case.originals.values() for still in original.stills.values()}
 
 
 def to_document(case: Study) -> Document:
@@ -77,7 +86,7 @@ def to_document(case: Study) -> Document:
     }
 
 
-def from_document(document: Document, pixels: Mapping[str, np.ndarray]) -> Study:
+def from_document(document: Document, pixels: Pixels) -> Study:
     """Of today's version. No model runs, so other weights cannot change what was concluded."""
     if document.get("version") != VERSION:
         raise Unreadable("a newer version of Echoslide wrote it")
@@ -177,9 +186,10 @@ def _stored(number: int, original: Original) -> StoredPicture:
     )
 
 
-def _original(picture: StoredPicture, pixels: Mapping[str, np.ndarray]) -> Original:
-    if not picture.stills or not set(picture.stills.values()) <= pixels.keys():
+def _original(picture: StoredPicture, pixels: Pixels) -> Original:
+    found = {frame: packed for frame, digest in picture.stills.items() if (packed := pixels(digest))}
+    if not picture.stills or len(found) < len(picture.stills):
         raise Unreadable(f"picture {picture.number} is missing")
     facts = {name: value for name, value in vars(picture).items() if name not in ("number", "stills")}
-    stills = {frame: Scan(pixels=pixels[digest], **facts) for frame, digest in picture.stills.items()}
+    stills: dict[int, Scan] = {frame: PackedScan.of(packed, facts) for frame, packed in found.items()}
     return Original(next(iter(stills.values())), stills)

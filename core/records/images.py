@@ -1,13 +1,13 @@
 """The sealed pictures of saved cases and of drafts. Each is written once, however often its case is."""
 
-from collections.abc import Iterable
+import functools
+from collections.abc import Mapping
 
-import numpy as np
 import sqlalchemy as sa
 
-from ..imaging.io.pictures import png, read_picture
 from ..review.study import Study
-from .documents import pixels_of
+from .documents import Pixels, stills_of
+from .packed import Packed, png_of
 from .store import Store
 
 
@@ -16,7 +16,7 @@ class ImageWrite:
 
     def __init__(self, store: Store, table: sa.Table, case_id: str, case: Study) -> None:
         self._store, self._table = store, table
-        self._pixels = {store.key.tag(digest): pixels for digest, pixels in pixels_of(case).items()}
+        self._stills = {store.key.tag(digest): still for digest, still in stills_of(case).items()}
         with store.reading() as connection:
             new = self._missing(connection, case_id)
         self._sealed = {tag: self._seal(tag) for tag in new}
@@ -28,17 +28,24 @@ class ImageWrite:
 
     def _missing(self, connection: sa.Connection, case_id: str) -> set[str]:
         stored = connection.scalars(sa.select(self._table.c.tag).where(self._table.c.case == case_id))
-        return self._pixels.keys() - set(stored)
+        return self._stills.keys() - set(stored)
 
     def _seal(self, tag: str) -> bytes:
-        return self._store.key.seal(png(self._pixels[tag]))
+        return self._store.key.seal(png_of(self._stills[tag]))
 
 
-def sealed_images(connection: sa.Connection, table: sa.Table, case_id: str) -> list[bytes]:
-    return list(connection.scalars(sa.select(table.c.sealed).where(table.c.case == case_id)))
+def sealed_images(connection: sa.Connection, table: sa.Table, case_id: str) -> dict[str, bytes]:
+    """By tag."""
+    rows = connection.execute(sa.select(table.c.tag, table.c.sealed).where(table.c.case == case_id))
+    return {tag: sealed for tag, sealed in rows}  # noqa: C416
 
 
-def opened_images(store: Store, sealed: Iterable[bytes]) -> dict[str, np.ndarray]:
-    """By digest."""
-    scans = (read_picture("", store.key.open(content)) for content in sealed)
-    return {scan.digest: scan.pixels for scan in scans}
+def opened_images(store: Store, sealed: Mapping[str, bytes]) -> Pixels:
+    pngs = {tag: store.key.open(content) for tag, content in sealed.items()}
+
+    @functools.cache
+    def packed(digest: str) -> Packed | None:
+        content = pngs.get(store.key.tag(digest))
+        return Packed(content, digest) if content else None
+
+    return packed

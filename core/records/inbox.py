@@ -138,7 +138,8 @@ def open_study(store: Store, study_id: str, by: User) -> list[Source]:
 
 def missing_from(store: Store, case: Study) -> dict[str, Source]:
     """By tag, the pictures of this case's studies that it has never held, such as those that came late."""
-    scans, found = [original.scan for original in case.originals.values()], {}
+    scans = [original.scan for original in case.originals.values()]
+    found: dict[str, Source] = {}
     for study in case.studies:
         with store.reading() as connection:
             found |= _sources(store, connection, store.key.tag(study), scans)

@@ -47,7 +47,7 @@ def _scene(bench: Bench[HistologyCase], picture: CasePicture, tool: str) -> Scen
 def _role(case: HistologyCase, picture: CasePicture) -> str:
     if picture.number not in case.fields:
         return "Scale in doubt" if picture.number in case.doubtful else "No scale"
-    left = sum(number == picture.number for number, _ in case.undecided)
+    left = case.undecided_in[picture.number]
     return f"Field, {left} undecided" if left else "Field"
 
 

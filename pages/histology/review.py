@@ -14,6 +14,7 @@ from ..workbench.bench import Bench
 FIELD, GRID = "Field", "Grid"
 _ACCEPT, _REJECT, _NEXT, _PREVIOUS, TOGGLE_GRID = _KEYS = tuple("arnpg")
 _CLOSE_UP_UM = 32
+_A_STRETCH = 60  # candidates
 
 
 def marked(bench: Bench[HistologyCase]) -> Place | None:
@@ -119,6 +120,8 @@ def gallery(bench: Bench[HistologyCase], tool: str) -> dict[str, Any]:
     case, places, current = bench.case, list(bench.case.candidates), marked(bench)
     if current and current not in places:  # she clicked one outside the counted square
         places.append(current)
+    if tool != GRID:  # the strip grows as she goes along it, since each close-up slows every key
+        places = places[: (places.index(current) if current else 0) // _A_STRETCH * _A_STRETCH + 2 * _A_STRETCH]
     return {
         "items": [_item(case, place) for place in places],
         "addresses": {number: pictures.tiled_address(field.scan) for number, field in case.fields.items()},

@@ -1,5 +1,6 @@
 """How much memory a demo's visitors may hold: each of them, and all together."""
 
+import math
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ _reading = threading.Semaphore(2)  # what is being decoded is in nobody's holdin
 
 def size_of(cases: Iterable[Study]) -> int:
     stills = (still for case in cases for original in case.originals.values() for still in original.stills.values())
-    return _COPIES * sum({id(still.pixels): still.pixels.nbytes for still in stills}.values())
+    return _COPIES * sum({still.digest: math.prod(still.shape) for still in stills}.values())
 
 
 def used(held: Holdings) -> int:

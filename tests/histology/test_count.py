@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from echoslide.core.histology.case import HistologyCase
+from echoslide.core.histology.counting import likely
 from echoslide.core.histology.counting.count import Count, count, mitotic_score
 from echoslide.core.histology.counting.likely import chances_of_more
 from echoslide.core.histology.detection.figures import Figure
@@ -147,3 +148,11 @@ def test_no_score_is_final_while_a_field_is_left_out():
     case = case_of(figures(undecided=3, score=0.02), 2.05)
     assert case.count.final
     assert not case.added(replace(examples.field_scan(6), scale=None)).count.final
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 8, 300])
+def test_the_chances_of_each_count_are_those_of_one_figure_after_another(count):
+    chances, expected = np.random.default_rng(count).random((count, 13)), np.ones(1)
+    for chance in chances[:, 4]:
+        expected = np.convolve(expected, [1 - chance, chance])
+    assert likely._how_many(chances)[:, 4] == pytest.approx(expected, abs=1e-12)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from echoslide.core.errors import EchoslideError
-from echoslide.core.records import audit, cases, erasure, tables
+from echoslide.core.records import audit, cases, erasure, packed, tables
 from echoslide.core.records.cases import Conflict, Target
 from echoslide.core.records.store import Store
 from echoslide.core.reports.formats.tables import as_json
@@ -155,3 +155,13 @@ def test_erasure_takes_every_revision_and_leaves_a_case_that_was_moved_to_anothe
     assert erasure.forget(store, PATIENT, ADMINISTRATOR, also=False)["cases_erased"] == 1
     assert [row[:2] for row in rows(store, tables.revisions)] == [(moved.id, 2)]
     assert cases.reopen(store, moved.id, FIRST).case.patient == Patient("Simulated other")
+
+
+def test_reopening_decodes_only_the_pictures_that_are_looked_at(store, monkeypatch):
+    case = examples.histology().added(examples.field_scan(6)).added(examples.field_scan())
+    listing, decoded, read = cases.save(store, case, FIRST), [], packed.read_picture
+    monkeypatch.setattr(packed, "read_picture", lambda *given: decoded.append(1) or read(*given))
+    opened = cases.reopen(store, listing.id, FIRST).case
+    cases.save(store, opened.decided(opened.judge_candidate(opened.undecided[0], True)), FIRST)
+    assert (opened.overlaps, opened.digest, decoded) == ([(1, 3)], case.digest, [])
+    assert (opened.pictures[2].scan.pixels == examples.field_scan(6).pixels).all() and decoded == [1]

@@ -84,7 +84,7 @@ def ovary_case():
 
 
 def histology_case():
-    case = examples.histology()
+    case = examples.histology().added(examples.field_scan(6), FIRST.name).decided(common.RemovePicture(2))
     return each_decided(
         case,
         case.judge(case.pictures[1], np.array([15.0, 15.0]), True),

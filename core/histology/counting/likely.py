@@ -18,19 +18,23 @@ def chances_of_more(figures: Sequence[Figure]) -> np.ndarray:
     scored = [figure for figure in figures if figure.score is not None]
     scores = np.clip([figure.score or 0 for figure in scored], 1 - _SUREST, _SUREST)
     shifted = sigmoid(logit(scores)[:, None] + _SHIFTS)  # a row for each figure
-    log_belief = -0.5 * (_SHIFTS / _USUAL_SHIFT) ** 2
-    more = np.ones((1, len(_SHIFTS)))  # a column of chances for each shift
-    for figure, chance in zip(scored, shifted, strict=True):
-        if figure.accepted is None:
-            more = _with_another(more, chance)
-        else:
-            log_belief += np.log(chance if figure.accepted else 1 - chance)
+    verdicts = [figure.accepted for figure in scored]
+    accepted, rejected, undecided = (
+        shifted[np.array([each == verdict for each in verdicts], bool)] for verdict in (True, False, None)
+    )
+    log_belief = -0.5 * (_SHIFTS / _USUAL_SHIFT) ** 2 + np.log(accepted).sum(axis=0) + np.log(1 - rejected).sum(axis=0)
     belief = np.exp(log_belief - log_belief.max())
-    return more @ belief / belief.sum()
+    return _how_many(undecided) @ belief / belief.sum()
 
 
-def _with_another(more: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    grown = np.zeros((len(more) + 1, len(chance)))
-    grown[:-1] += more * (1 - chance)
-    grown[1:] += more * chance
-    return grown
+def _how_many(chances: np.ndarray) -> np.ndarray:
+    """(figures + 1, shifts), from each figure's chances. Groups are joined in pairs, which convolves their counts."""
+    none = np.stack([np.ones(len(_SHIFTS)), np.zeros(len(_SHIFTS))])
+    groups = np.tile(none, (1 << len(chances).bit_length(), 1, 1))
+    groups[: len(chances)] = np.stack([1 - chances, chances], axis=1)
+    while len(groups) > 1:
+        counts = 2 * groups.shape[1] - 1
+        padded = 1 << counts.bit_length()  # the transform is quickest at a power of two
+        spectra = np.fft.rfft(groups, padded, axis=1)
+        groups = np.fft.irfft(spectra[::2] * spectra[1::2], padded, axis=1)[:, :counts]
+    return np.asarray(groups[0, : len(chances) + 1].clip(0))

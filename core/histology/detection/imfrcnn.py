@@ -16,6 +16,7 @@ TILE = 128
 MASK = 14
 CONTEXT = 1.5  # a region's features and mask cover its box, enlarged by this
 _MARGIN = 16
+STEP = TILE - 2 * _MARGIN
 _SECOND_ZOOM, _SAME_PLACE_UM = 0.8, 5
 _FAINTEST = 0.03
 
@@ -57,10 +58,10 @@ def _look(pixels: np.ndarray, zoom: float, model: str) -> np.ndarray:
 def _tiles(pixels: np.ndarray, model: str) -> Iterator[np.ndarray]:
     """A tile answers for its middle only, and a little more, so that a figure on a seam is not lost."""
     padded = cv2.copyMakeBorder(pixels, _MARGIN, TILE, _MARGIN, TILE, cv2.BORDER_REFLECT)
-    step, detector = TILE - 2 * _MARGIN, network(model)
-    for y, x in itertools.product(range(0, pixels.shape[0], step), range(0, pixels.shape[1], step)):
+    detector = network(model)
+    for y, x in itertools.product(range(0, pixels.shape[0], STEP), range(0, pixels.shape[1], STEP)):
         rows = detector.on_one_core(network_input(padded[y : y + TILE, x : x + TILE])[None])[0]
-        in_the_middle = (np.abs(rows[:, CENTRE] - TILE / 2) < step / 2 + 2).all(axis=1)
+        in_the_middle = (np.abs(rows[:, CENTRE] - TILE / 2) < STEP / 2 + 2).all(axis=1)
         rows = rows[in_the_middle & (rows[:, CLASSES][:, BACKGROUND] < 1 - _FAINTEST)]
         rows[:, _PLACES] += np.array([x, y, x, y]) - _MARGIN
         yield rows[(rows[:, CENTRE] >= 0).all(axis=1)]

@@ -1,14 +1,11 @@
 """Stored documents of earlier formats, brought up to date as they are read. What is stored is never rewritten."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-
-import numpy as np
 
 from ...review.decisions import Decision
 from ...review.edits import Sign
 from ...review.study import Study
-from ..documents import Document, from_document
+from ..documents import Document, Pixels, from_document
 from .from_0001 import case, recorded
 
 
@@ -17,7 +14,7 @@ def listing(stored: Document) -> Document:
     return stored if "version" in stored else case.listing(stored)
 
 
-def open_document(stored: Document, listing: Document, pixels: Mapping[str, np.ndarray]) -> Study:
+def open_document(stored: Document, listing: Document, pixels: Pixels) -> Study:
     """The case in a document of any format. `listing` is its own, already brought up to date."""
     if "version" in stored:
         return from_document(stored, pixels)

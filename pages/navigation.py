@@ -1,12 +1,15 @@
 """The pages, and what every one of them shows."""
 
+import functools
 from pathlib import Path
 
 import streamlit as st
 
+from ..core.papers.catalogue import PAPERS
 from ..core.reports.report import NOTICE
-from . import administration, cases, gate, home, inbox, models, tour
+from . import administration, cases, gate, home, inbox, tour
 from .histology import page as histopathology
+from .papers import page as papers
 from .pcos import page as pcos
 from .server import access, private
 from .server.policy import policy
@@ -27,7 +30,6 @@ _PAGES = {
     "slides": ("Whole slides", slides.page),
     "thyroid": ("Thyroid", thyroid.page),
     "cases": ("Cases", cases.page),
-    "models": ("Models", models.page),
     "administration": ("Administration", administration.page),
 }
 
@@ -43,8 +45,14 @@ def run() -> None:
         for name, (title, draw) in _PAGES.items()
         if name not in left_out
     }
-    st.session_state[links.PAGES] = pages
-    current = st.navigation(list(pages.values()), position="top" if user else "hidden")
+    of_papers = {
+        paper.page: st.Page(functools.partial(papers.show, paper), title=paper.name, url_path=paper.page)
+        for paper in PAPERS.values()
+    }
+    st.session_state[links.PAGES] = pages | of_papers
+    current = st.navigation(
+        {"": list(pages.values()), "Papers": list(of_papers.values())}, position="top" if user else "hidden"
+    )
     st.html(_STYLE)
     if user is None:
         actions.drop()

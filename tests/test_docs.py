@@ -1,10 +1,13 @@
 import re
+import tomllib
+from itertools import chain
 from pathlib import Path
 
 import pypdf
 import pytest
 
 from echoslide.core.samples import demo
+from echoslide.core.training.datasets.credits import CREDITS
 
 ROOT = Path(__file__).parents[1]
 
@@ -40,3 +43,11 @@ def test_the_python_examples_run_in_order_and_print_what_their_comments_say(tmp_
             assert re.fullmatch(re.escape(promise).replace("…", ".*"), line)
     (pdf,) = tmp_path.glob("pcos-*.pdf")
     assert "Signed by" in pypdf.PdfReader(pdf).pages[0].extract_text()
+
+
+def test_every_dependency_and_data_set_has_its_licence_listed():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = (project["optional-dependencies"][extra] for extra in ("train", "server", "cluster"))
+    libraries = {re.match(r"[\w-]+", each)[0].removesuffix("-cpu") for each in chain(project["dependencies"], *extras)}
+    listed = (ROOT / "docs/licences.md").read_text(encoding="utf-8")
+    assert [text for text in (*libraries, *CREDITS, *chain(*CREDITS.values())) if text not in listed] == []

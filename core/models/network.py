@@ -3,6 +3,7 @@
 import functools
 import os
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +69,19 @@ class Network:
         outputs = runner(batch)
         self._idle.append(runner)
         return outputs
+
+    def feature_maps(self, batch: np.ndarray, sides: Sequence[int]) -> list[np.ndarray]:
+        """For the first picture, the (side, side, channels) tensor within the network that has each of these sides."""
+        inner = Interpreter(model_content=self._content, experimental_preserve_all_tensors=True)
+        inner.allocate_tensors()
+        inner.set_tensor(inner.get_input_details()[0]["index"], np.ascontiguousarray(batch[:1], np.float32))
+        inner.invoke()
+        maps = {
+            own["shape"][1]: own["index"]
+            for own in inner.get_tensor_details()
+            if len(own["shape"]) == 4 and own["shape"][0] == 1
+        }
+        return [inner.get_tensor(maps[side])[0] for side in sides]
 
     def both_ways(self, image: np.ndarray) -> np.ndarray:
         """A map-making network's output for an image, averaged with that for its mirror image."""

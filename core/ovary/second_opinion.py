@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
+from ..imaging.io.pictures import to_bytes
 from ..models import store
 from ..models.network import network
 from . import inputs
+
+_WASH_COLOUR, _WASH_OPACITY = (255, 120, 30), 0.55
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,3 +30,9 @@ def inception(grey: np.ndarray) -> float | None:
     if not store.folder_of("inception").is_dir():
         return None
     return float(network("inception")(inputs.pconet_input(grey)[None])[0, 0])
+
+
+def wash(opinion: PconetOpinion, size: tuple[int, int]) -> np.ndarray:
+    """Where it looked, as RGBA of this width and height, to lay over the picture."""
+    strength = cv2.resize(opinion.activation, size, interpolation=cv2.INTER_CUBIC)
+    return np.dstack([np.full((*strength.shape, 3), _WASH_COLOUR, np.uint8), to_bytes(_WASH_OPACITY * strength)])

@@ -8,7 +8,7 @@ import numpy as np
 from ..imaging.io.pictures import as_rgb
 from ..imaging.scale import Region
 from ..imaging.scan import Scale, Scan
-from . import neck, tissue
+from . import neck, section, tissue
 from .clicks import simulated_clicks
 from .ovary import Scanner, simulate_ovary
 from .sweep import Solid
@@ -16,6 +16,9 @@ from .sweep import Solid
 # Most simulated glands are much alike, so these five were picked for being easy to tell apart.
 ENROLLED = {f"Simulated person {name}": seed for name, seed in zip("ABCD", (9036, 9024, 9004, 9038), strict=True)}
 STRANGER = 9021
+MANY_FOLLICLES, SWEEP = "Simulated ovary, many follicles", "Simulated sweep through an ovary"
+FIVE_MITOSES, SQUARE = "Simulated field, five mitoses", "Simulated tumour, 2 mm²"
+SECOND_SCAN = "Simulated person B, second scan"
 
 
 def _scan(name: str, pixels: np.ndarray, mm_per_px: float) -> Scan:
@@ -42,7 +45,11 @@ def neck_scan(name: str, person: int, visit: int) -> tuple[Scan, np.ndarray]:
     """The scan, and six clicks round its lobe."""
     drawn = neck.simulate_neck(person, visit)
     clicks = simulated_clicks(drawn.lobe, np.random.default_rng(visit), 6, 0.025)
-    return _scan(name, as_rgb(drawn.grey), neck.MM_PER_PX), clicks
+    return as_scan(name, drawn), clicks
+
+
+def as_scan(name: str, drawn: neck.Neck) -> Scan:
+    return _scan(name, as_rgb(drawn.grey), neck.MM_PER_PX)
 
 
 def two_plane_scan(name: str, person: int) -> Scan:
@@ -54,16 +61,17 @@ def two_plane_scan(name: str, person: int) -> Scan:
 
 
 OVARIES: dict[str, Callable[[str], Scan]] = {
-    "Simulated ovary, many follicles": lambda name: ovary_scan(name, 14),
+    MANY_FOLLICLES: lambda name: ovary_scan(name, 14),
     "Simulated ovary, few follicles": lambda name: ovary_scan(name, 4),
-    "Simulated sweep through an ovary": lambda name: sweep_scan(name, 23),
+    SWEEP: lambda name: sweep_scan(name, 23),
 }
 FIELDS: dict[str, Callable[[str], Scan]] = {
-    "Simulated field, five mitoses": lambda name: field_scan(name, 5),
+    FIVE_MITOSES: lambda name: field_scan(name, 5),
     "Simulated field, no mitosis": lambda name: field_scan(name, 0),
+    SQUARE: lambda name: _scan(name, section.simulate_square().pixels, section.UM_PER_PX / 1000),
 }
 NECKS: dict[str, Callable[[str], Scan]] = {
-    "Simulated person B, second scan": lambda name: neck_scan(name, ENROLLED["Simulated person B"], 1)[0],
+    SECOND_SCAN: lambda name: neck_scan(name, ENROLLED["Simulated person B"], 1)[0],
     "Simulated stranger": lambda name: neck_scan(name, STRANGER, 1)[0],
     "Simulated lobe with a nodule, both planes": lambda name: two_plane_scan(name, STRANGER + 1),
 }

@@ -9,7 +9,8 @@ from ..imaging import geometry
 from .speckle import lumpy, smooth_noise
 
 UM_PER_PX = 0.25
-_HAEMATOXYLIN, _EOSIN = np.array([0.65, 0.75, 0.29], np.float32), np.array([0.09, 0.85, 0.28], np.float32)
+HAEMATOXYLIN, EOSIN = np.array([0.65, 0.75, 0.29], np.float32), np.array([0.09, 0.85, 0.28], np.float32)
+RADII_PX = {"tumour": ((16, 12), (23, 17)), "stroma": ((14, 4), (22, 6))}  # of nuclei: the least, and the most
 _CELL_PX = 58
 
 
@@ -35,23 +36,23 @@ def simulate_tissue(rng: np.random.Generator, mitoses: int = 5, shape: tuple[int
 
     nuclei, chromatin = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
     for cell in tumour[geometry.distances(tumour, centres).min(axis=1, initial=99) > 1]:
-        _nucleus(nuclei, cell, rng.uniform((16, 12), (23, 17)), rng)
+        draw_nucleus(nuclei, cell, rng.uniform(*RADII_PX["tumour"]), rng)
     for cell in cells[~in_nest][::2]:
-        _nucleus(nuclei, cell, rng.uniform((14, 4), (22, 6)), rng)
+        draw_nucleus(nuclei, cell, rng.uniform(*RADII_PX["stroma"]), rng)
     for centre in centres:
-        _chromosomes(chromatin, centre, rng)
+        draw_chromosomes(chromatin, centre, rng)
 
     fine = smooth_noise(shape, rng, 3, 3)
     cytoplasm = cv2.GaussianBlur(nests.astype(np.float32), (0, 0), 6)
     fibres = 0.42 + 0.17 * smooth_noise(shape, rng, 60, 7)
     eosin = cytoplasm * (0.42 + 0.07 * smooth_noise(shape, rng, 14, 14)) + (1 - cytoplasm) * fibres + 0.04 * fine
     blue = 0.2 * cytoplasm + nuclei * (1 + 0.25 * fine) + chromatin * (1 + 0.12 * fine)
-    density = blue[..., None] * _HAEMATOXYLIN + eosin[..., None] * _EOSIN
+    density = blue[..., None] * HAEMATOXYLIN + eosin[..., None] * EOSIN
     light = cv2.GaussianBlur(246 * np.exp(-density.clip(0)), (0, 0), 1)
     return Tissue(light.astype(np.uint8), centres)
 
 
-def _nucleus(canvas: np.ndarray, centre: np.ndarray, radii: np.ndarray, rng: np.random.Generator) -> None:
+def draw_nucleus(canvas: np.ndarray, centre: np.ndarray, radii: np.ndarray, rng: np.random.Generator) -> None:
     outline = lumpy(geometry.ellipse(centre, radii, rng.uniform(0, np.pi)), rng, 0.04).round().astype(np.int32)
     stain = rng.uniform(0.3, 0.6)
     cv2.fillPoly(canvas, [outline], stain)
@@ -59,7 +60,7 @@ def _nucleus(canvas: np.ndarray, centre: np.ndarray, radii: np.ndarray, rng: np.
     cv2.circle(canvas, (centre + rng.integers(-4, 5, 2)).tolist(), int(radii[1] / 5), stain + 0.55, -1)
 
 
-def _chromosomes(canvas: np.ndarray, centre: np.ndarray, rng: np.random.Generator) -> None:
+def draw_chromosomes(canvas: np.ndarray, centre: np.ndarray, rng: np.random.Generator) -> None:
     angle = rng.uniform(0, np.pi)
     for along in rng.uniform(-17, 17, 34):
         arm = np.array([[along, rng.normal(0, 2)], [along + rng.normal(0, 3.5), rng.uniform(-12, 12)]])

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 
 from ..contour.measure import measure
+from ..imaging.geometry.shapes import Shape, box
+from ..imaging.io.pictures import to_bytes
 from .lobe import Lobe
 from .reflectivity import reflectivity
 
@@ -58,6 +60,22 @@ def describe(lobe: Lobe, count: int = COUNT) -> Windows:
         echoes = lobe.grey[window].astype(float)
         rows.append([parameter[window].mean(), *_wavelet_energies(echoes), *_radon_spreads(echoes), thickness])
     return Windows(corners, side, np.array(rows).reshape(-1, len(FEATURES)), parameter)
+
+
+def shapes(lobe: Lobe) -> list[Shape]:
+    """The windows on the whole scan, numbered in the order of their features."""
+    corners, side = place(lobe)
+    return [
+        Shape(box(at, at + side), "window", str(number)) for number, at in enumerate(corners + lobe.corner - 0.5, 1)
+    ]
+
+
+def reflectivity_picture(lobe: Lobe, found: Windows) -> tuple[np.ndarray, tuple[float, float]]:
+    """RGB, and the values that its darkest and its brightest colours stand for."""
+    inside = lobe.depth > 0
+    low, high = np.percentile(found.reflectivity[inside], (1, 99)) if inside.any() else (0, 1)
+    colours = cv2.applyColorMap(to_bytes((found.reflectivity - low) / (high - low + 1)), cv2.COLORMAP_VIRIDIS)
+    return colours[..., ::-1] * inside[..., None], (low, high)
 
 
 def _wavelet_energies(window: np.ndarray) -> list[float]:

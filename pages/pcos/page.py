@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import streamlit as st
 
 from ...core.imaging import geometry
 from ...core.imaging.geometry.shapes import Shape
-from ...core.imaging.io.pictures import to_bytes
+from ...core.ovary import second_opinion
 from ...core.ovary.case import Case
 from ...core.ovary.outline import next_best
 from ...core.ovary.sweep.edits import FollowClip
@@ -29,7 +28,7 @@ _HINTS = {
     _OUTLINE: f"Click about six points round the ovary. {seeds.HINT}",
     _CALIPERS: "Drag the ends to measure the ovary. Click a follicle to size that instead.",
 }
-_WASH_PX, _WASH_COLOUR, _WASH_OPACITY = 96, (255, 120, 30), 0.55
+_WASH_SIZE = (96, 96)
 
 
 def page() -> None:
@@ -85,12 +84,9 @@ def _scene(bench: Bench[Case], picture: CasePicture, tool: str) -> Scene:
         scene = Scene([*drawn, *lines], handles)
     elif tool == TAP:
         scene = Scene([*drawn, *(Shape(outline, "lookalike") for _, outline in _rivals(bench, picture))])
-    return replace(scene, wash=_activation(case, picture)) if st.session_state.get(findings.ACTIVATION) else scene
-
-
-def _activation(case: Case, picture: CasePicture) -> np.ndarray:
-    strength = cv2.resize(case.proposal(picture).pconet.activation, (_WASH_PX,) * 2, interpolation=cv2.INTER_CUBIC)
-    return np.dstack([np.full((_WASH_PX, _WASH_PX, 3), _WASH_COLOUR, np.uint8), to_bytes(_WASH_OPACITY * strength)])
+    if st.session_state.get(findings.ACTIVATION):
+        return replace(scene, wash=second_opinion.wash(case.proposal(picture).pconet, _WASH_SIZE))
+    return scene
 
 
 SCREEN = screen.ToolScreen(

@@ -23,11 +23,11 @@ _PICK = "Or open one"
 
 @st.cache_resource(show_spinner="Simulating a slide")
 def _simulated_file() -> Path:
-    from ...core.samples.slide import write_simulated
+    from ...core.samples.section import write_slide
 
     folder = tempfile.mkdtemp()
     atexit.register(functools.partial(shutil.rmtree, folder, ignore_errors=True))
-    write_simulated(path := Path(folder, "simulated.tiff"))
+    write_slide(path := Path(folder, "simulated.tiff"))
     return path
 
 

@@ -126,10 +126,18 @@ def _findings(space: Workspace, opened: OpenSlide) -> None:
         st.warning("This does not look like an H&E section. The detector knows no other stain.")
     what = "the region" if len(opened.corners) == 2 else "the slide"
     if st.button(f"It is H&E: analyse {what}" if doubted else f"Analyse {what}", type="primary"):
-        opened = replace(opened, slide=replace(opened.slide, stained=True))
-        job = _job(opened.region)
-        surveys.remember(records.store(), opened.slide, opened.region)
-        space.slide = replace(opened, job=job)
+        analyse(space)
+        st.rerun()
+
+
+def analyse(space: Workspace) -> None:
+    """The open slide, or its chosen region. What is done already is not done again."""
+    assert space.slide
+    opened = replace(space.slide, slide=replace(space.slide.slide, stained=True))
+    job = _job(opened.region)
+    surveys.remember(records.store(), opened.slide, opened.region)
+    space.slide = replace(opened, job=job)
+    if job.share_done < 1:
         _start(job)
 
 
@@ -176,7 +184,6 @@ def _apply(space: Workspace, event: Event) -> None:
 
 def _start(job: Job) -> None:
     job.start(functools.partial(_run, records.store(), job.survey))
-    st.rerun()
 
 
 def _run(store: Store, survey: Survey) -> Generator[Block, None, None]:
@@ -204,6 +211,7 @@ def _progress(space: Workspace, opened: OpenSlide, job: Job) -> None:
         _spots(space, opened, found, opened.spots)
     elif st.button(f"Resume from {job.share_done:.0%}", type="primary"):
         _start(job)
+        st.rerun()
     if st.button("Choose another region"):
         space.slide = OpenSlide(opened.slide, opened.own_scale)
         st.rerun()

@@ -2,7 +2,6 @@
 
 import html
 
-import cv2
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -10,8 +9,7 @@ import streamlit as st
 
 from ...core.contour import illustrate
 from ...core.contour.fit import EdgeMap
-from ...core.imaging.geometry.shapes import Shape, box
-from ...core.imaging.io.pictures import to_bytes
+from ...core.imaging.geometry.shapes import Shape
 from ...core.reports.report import counted
 from ...core.review.pictures import CasePicture
 from ...core.thyroid import windows
@@ -45,10 +43,7 @@ def window_shapes(scan: Outlined) -> list[Shape]:
     """Numbered as the columns of their table are."""
     if scan.outline is None or st.session_state.get(_KEY) == _STEPS:
         return []
-    lobe = Lobe.cut(scan.picture.still.pixels, scan.outline.points)
-    corners, side = windows.place(lobe)
-    placed = enumerate(corners + lobe.corner - 0.5, 1)
-    return [Shape(box(corner, corner + side), "window", str(number)) for number, corner in placed]
+    return windows.shapes(Lobe.cut(scan.picture.still.pixels, scan.outline.points))
 
 
 def _steps(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
@@ -75,11 +70,9 @@ def _texture(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
         st.info(_NEEDS_OUTLINE)
         return
     lobe = Lobe.cut(picture.still.pixels, scan.outline.points)
-    found, inside = windows.describe(lobe), lobe.depth > 0
-    low, high = np.percentile(found.reflectivity[inside], (1, 99)) if inside.any() else (0, 1)
-    colours = cv2.applyColorMap(to_bytes((found.reflectivity - low) / (high - low + 1)), cv2.COLORMAP_VIRIDIS)
-    caption = f"Rayleigh reflectivity, from {low:.0f} (dark) to {high:.0f} (yellow)"
-    pictures.show(colours[..., ::-1] * inside[..., None], caption)
+    found = windows.describe(lobe)
+    colours, (low, high) = windows.reflectivity_picture(lobe, found)
+    pictures.show(colours, f"Rayleigh reflectivity, from {low:.0f} (dark) to {high:.0f} (yellow)")
     if not len(found.corners):
         st.info("The gland is too small for any window.")
         return

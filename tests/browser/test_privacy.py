@@ -72,5 +72,5 @@ def test_a_picture_is_let_go_once_it_is_off_the_page(arrive, saved, server):
     user.click((200, 100))
     assert user.data("image") == address
     user.go("Cases")
-    user.go("Models")
+    user.go("Inbox")
     assert user.page.request.get(server.url + address).status == 404

@@ -10,7 +10,7 @@ import typer
 
 from echoslide.core.settings import read_environment
 
-_PARTS = ("peers", "features", "pages", "slides", "cluster", "load")
+_PARTS = ("peers", "features", "pages", "large", "slides", "cluster", "load")
 
 
 def main(

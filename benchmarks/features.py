@@ -1,5 +1,6 @@
 """Each feature as a function and as a command, on a usual input and on one with ten times the pixels."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,9 @@ from echoslide.core.histology.opinion import opinion
 from echoslide.core.imaging.read import read_file
 from echoslide.core.imaging.scan import Scale
 from echoslide.core.ovary.case import Case, Picture
+from echoslide.core.pacs import send
+from echoslide.core.pacs.addresses import OWN_TITLE, Destination
+from echoslide.core.pacs.receive import listening
 from echoslide.core.records import cases
 from echoslide.core.records.store import Store
 from echoslide.core.records.users import User
@@ -22,6 +26,8 @@ from echoslide.core.thyroid.case import ThyroidCase
 from echoslide.core.thyroid.gallery import Gallery
 from echoslide.core.thyroid.identify import identify
 from echoslide.core.thyroid.scans import Outlined
+from tests.imaging.test_reading import dicom
+from tests.pacs.nodes import HEADER, dataset
 
 from . import clock, inputs
 
@@ -52,6 +58,16 @@ def _rows(given: inputs.Sized, people: int, scratch: Path) -> clock.Rows:
     yield _row("Template", lambda: outlined().captured(), "identify", given.neck, "--clicks", typed)
     case = Case().with_picture(Picture.read(read_file(ovary)))
     yield _row("PDF", lambda: export(report_of(case), Chart(), "pdf"), "pcos", ovary, "--export", scratch)
+    scanned = dicom(case.pictures[1].still.grey, **HEADER)
+    (scratch / "IM1").write_bytes(scanned)
+    filed = report_of(Case().with_picture(Picture.read(read_file(scratch / "IM1"))))
+    sr = functools.partial(export, filed, Chart(), "sr")
+    yield _row("Structured Report", sr, "pcos", scratch / "IM1", "--export", scratch, "--formats", "sr")
+    with listening("127.0.0.1", 0) as port:
+        receiving = functools.partial(send.store, Destination(OWN_TITLE, "127.0.0.1", port), dataset(scanned))
+        yield _row(
+            "Send a scan, and receive it", receiving, "send", scratch / "IM1", "--to", f"{OWN_TITLE}@127.0.0.1:{port}"
+        )
     yield _row("Save and reopen", lambda: cases.reopen(store, cases.save(store, case, user).id, user))
     probe = outlined().captured()[1]
     noise = np.random.default_rng(0).normal(0, 0.2, (people, len(probe.signature)))

@@ -1,4 +1,4 @@
-"""Twenty browsers on the three tools for ten minutes. Each clicks about every five seconds, all at once."""
+"""Twenty browsers on the three tools for twenty minutes. Each clicks about every five seconds, all at once."""
 
 import time
 from pathlib import Path
@@ -13,7 +13,7 @@ from tests.browser.driver import Server, User, launch
 from . import clock, inputs
 from .browser import WATCH
 
-_BROWSERS, _SECONDS, _ROUND_SECONDS = 20, 600, 5
+_BROWSERS, _SECONDS, _ROUND_SECONDS = 20, 1200, 5
 _PAGES = ("pcos", "histopathology", "thyroid")
 
 

@@ -17,13 +17,13 @@ from . import browser, clock, inputs
 Timings = Iterator[tuple[str, float]]
 
 
-def _repeated(user: Any, state: str, act: Callable[[int], object], turns: int = 15) -> float:
+def repeated(user: Any, state: str, act: Callable[[int], object], turns: int = 15) -> float:
     """`act` is told whether the turn is odd, so that it can take back the one before."""
     return float(np.median([browser.answer_seconds(user, state, functools.partial(act, n % 2)) for n in range(turns)]))
 
 
 def _pressed(user: Any, button: str, state: str, turns: int = 1) -> float:
-    return _repeated(
+    return repeated(
         user,
         state,
         lambda _: user.page.get_by_role("button", name=button, exact=True).filter(visible=True).click(),
@@ -57,7 +57,7 @@ def _pcos(user: Any, given: inputs.Sized) -> Timings:
     user.go("PCOS")
     yield "PCOS: upload to the result", _usual_upload_seconds(user, given.ovary)
     middle = user.shapes("outline")[0].mean(axis=0)
-    toggle = functools.partial(_repeated, user, "seen", lambda _: user.page.mouse.click(*user.place(middle)))
+    toggle = functools.partial(repeated, user, "seen", lambda _: user.page.mouse.click(*user.place(middle)))
     yield "PCOS: add or remove a follicle", toggle()
     yield "PCOS: the first save, once", _pressed(user, "Save", "Saved as case")
     yield "PCOS: the first PDF, once", _pressed(user, "Report", r"report\.pdf")
@@ -75,11 +75,13 @@ def _thyroid(user: Any, given: inputs.Sized) -> Timings:
     yield "Thyroid: upload to the scan", _usual_upload_seconds(user, given.neck)
     user.click(*given.clicks)
     yield "Thyroid: drag a seed", _dragging(user)
+    user.press("Identity", "tab")
     yield "Thyroid: the first search, once", _pressed(user, "Search the registry", "Nobody is enrolled")
+    user.press("Back to the case")
 
 
 def _dragging(user: Any) -> float:
-    return _repeated(user, "seen", lambda odd: browser.drag_a_seed(user, (1 - 2 * odd) * user.data("width") / 70))
+    return repeated(user, "seen", lambda odd: browser.drag_a_seed(user, (1 - 2 * odd) * user.data("width") / 70))
 
 
 def _histopathology(user: Any, given: inputs.Sized) -> Timings:
@@ -87,16 +89,16 @@ def _histopathology(user: Any, given: inputs.Sized) -> Timings:
     user.go("Histopathology")
     user.open(given.field)
     user.page.get_by_label("Click two points").fill(str(inputs.UM_PER_PX))
-    yield "Histopathology: the scale to the result, once", _repeated(user, "gallery", lambda _: press("Enter"), 1)
+    yield "Histopathology: the scale to the result, once", repeated(user, "gallery", lambda _: press("Enter"), 1)
     user.page.get_by_role("slider", name="Threshold").focus()
     yield (
         "Histopathology: the threshold slider",
-        _repeated(user, "Green boxes[0-9]+", lambda odd: press(("Home", "End")[odd])),
+        repeated(user, "Green boxes[0-9]+", lambda odd: press(("Home", "End")[odd])),
     )
     user.stage.focus()
-    yield "Histopathology: a review key", _repeated(user, "seen", lambda odd: press("az"[odd]))
+    yield "Histopathology: a review key", repeated(user, "seen", lambda odd: press("az"[odd]))
     score = user.page.get_by_role("tab", name="Benign or malignant")
-    yield "Histopathology: the tissue score, once", _repeated(user, "A score from 0", lambda _: score.click(), 1)
+    yield "Histopathology: the tissue score, once", repeated(user, "A score from 0", lambda _: score.click(), 1)
 
 
 def _slide(user: Any, name: str) -> Timings:

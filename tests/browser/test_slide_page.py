@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
-from echoslide.core.samples.slide import write_simulated
-
+from ..slides import write_simulated
 from .driver import Server
 
 

@@ -5,8 +5,10 @@ import tifffile
 
 from echoslide.core.histology.nuclei import apparent_um_per_px, scale_is_doubtful
 from echoslide.core.imaging.scan import shrunk
-from echoslide.core.samples import demo, slide, tissue
+from echoslide.core.samples import demo, tissue
 from echoslide.core.training.datasets.data import rgb, rows
+
+from ..slides import write_simulated
 
 PINK, PURPLE = (235, 170, 210), (80, 50, 140)
 
@@ -42,7 +44,7 @@ def test_a_simulated_field_is_believed_at_its_own_scale(mitoses):
 
 
 def test_the_simulated_slide_is_believed_at_its_own_scale(tmp_path):
-    slide.write_simulated(tmp_path / "slide.tif", 5, 6)
+    write_simulated(tmp_path / "slide.tif", 5, 6)
     apparent = apparent_um_per_px(tifffile.imread(tmp_path / "slide.tif"), 2 * tissue.UM_PER_PX)
     assert apparent is not None and not scale_is_doubtful(apparent, 2 * tissue.UM_PER_PX)
 

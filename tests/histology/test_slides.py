@@ -19,9 +19,9 @@ from echoslide.core.imaging.io.slides import Slide
 from echoslide.core.imaging.io.sources import slides_in
 from echoslide.core.records import surveys
 from echoslide.core.records.store import Store
-from echoslide.core.samples.slide import write_simulated
 
 from ..dask_cluster import dask_cluster
+from ..slides import write_simulated
 
 
 @pytest.fixture(scope="module")

@@ -11,10 +11,10 @@ import echoslide
 from echoslide import EchoslideError
 from echoslide.core.imaging import geometry
 from echoslide.core.samples import demo
-from echoslide.core.samples.slide import write_simulated
 from echoslide.core.settings import settings
 
 from .. import examples
+from ..slides import write_simulated
 
 NECK, CLICKS = demo.neck_scan("neck", 1, 0)
 GREY = NECK.pixels[..., 0]

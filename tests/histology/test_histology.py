@@ -39,7 +39,7 @@ def test_known_mitoses_are_found_at_any_supported_scale(um):
 
 
 def test_the_samples_read_sensibly():
-    assert [len(detect(make(name)).mitoses()) for name, make in demo.FIELDS.items()] == [5, 0]
+    assert [len(detect(make(name)).mitoses()) for name, make in demo.FIELDS.items()] == [5, 0, 11]
 
 
 @pytest.mark.parametrize("um", [0.2, 0.25, 0.33, 0.5])

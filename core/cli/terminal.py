@@ -38,16 +38,24 @@ def tracked(items: Iterable[_Item], label: str, total: int | None = None) -> Ite
 
 
 def print_table(titles: list[str], rows: list[list[object]]) -> None:
+    """A table too wide for the terminal would break words and paths, so each row then becomes a list."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(*titles, box=None)
-    for column in table.columns:
-        column.overflow = "fold"
+    console, table = Console(), Table(*titles, box=None)
     for row in rows:
         table.add_row(*(Text(_cell(value)) for value in row))
-    Console().print(table)
+    if not rows or console.measure(table, options=console.options.update_width(sys.maxsize)).maximum <= console.width:
+        console.print(table)
+    else:
+        print("\n\n".join(_listed(titles, row) for row in rows))
+
+
+def _listed(titles: list[str], row: list[object]) -> str:
+    width = max(map(len, titles)) + 2
+    cells = (_cell(value).replace("\n", "\n" + " " * width) for value in row)
+    return "\n".join(title.ljust(width) + cell for title, cell in zip(titles, cells, strict=True))
 
 
 def _cell(value: object) -> str:

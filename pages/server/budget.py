@@ -21,7 +21,7 @@ _reading = threading.Semaphore(2)  # what is being decoded is in nobody's holdin
 
 def size_of(cases: Iterable[Study]) -> int:
     stills = (still for case in cases for original in case.originals.values() for still in original.stills.values())
-    return _COPIES * sum({still.digest: math.prod(still.shape) for still in stills}.values())
+    return _COPIES * sum({id(still): math.prod(still.shape) for still in stills}.values())
 
 
 def used(held: Holdings) -> int:

@@ -59,22 +59,22 @@ def _reopened(user: Any, title: str, first: str) -> float:
 
 def measure(data: Path, scratch: Path) -> clock.Rows:
     yield ["Action", "Usual", "Large", "Ratio"]
-    made: dict[str, Study] = {f"fields-{count}-": fields(data, count) for count in (6, 60)}
-    made |= {f"decisions-{count}-": corrected(data, count) for count in (1, 501)}
+    made: dict[str, Study] = {"warming": fields(data, 1), "few": fields(data, 6), "sixty": fields(data, 60)}
+    made |= {"fresh": corrected(data, 1), "worked": corrected(data, 501)}
     for title, case in made.items():
         cases.save(Store.at(), case.decided(SetNote(title)), Account.local())
     found: dict[str, list[float]] = {}
     with sync_playwright() as playwright, Server(scratch) as server:
         user: Any = User(launch(playwright), server).visit("cases")
-        _reopened(user, "fields-6-", "field 1")  # loads the libraries
-        for title in ("fields-6-", "fields-60-"):
-            seconds = float(np.median([_reopened(user, title, "field 1") for _ in range(3)]))
-            found.setdefault("Reopen 6 or 60 fields, to the first picture", []).append(seconds)
+        _reopened(user, "warming", "field 1")  # loads the libraries
+        for title in ("few", "sixty"):
+            seconds = _reopened(user, title, "field 1")
+            found.setdefault("Reopen 6 or 60 fields, to the first picture, once", []).append(seconds)
             user.stage.focus()
             keys = repeated(user, "seen", functools.partial(_key, user))
             found.setdefault("A review key, with 6 or 60 fields", []).append(keys)
         megabytes = psutil.Process(server.process.pid).memory_info().rss / 2**20
-        for title in ("decisions-1-", "decisions-501-"):
+        for title in ("fresh", "worked"):
             _reopened(user, title, "ovary")
             clicks = repeated(user, "seen", functools.partial(_click, user, user.shapes("outline")[0].mean(axis=0)))
             found.setdefault("A follicle click, after 1 or 501 decisions", []).append(clicks)

@@ -19,9 +19,10 @@ CARDS = {
         "Sees a crop of an ultrasound scan and the clicks on it, and gives the snake its edge map. With no clicks it "
         "looks for a thyroid gland, which picks a sweep's frame. A U-Net on ResNet-18, started from ImageNet.",
         ("tg3k_gland", "ddti_nodule", "mmotu"),
-        "Trained on the `train` groups, less about one in nine that chose the snake's settings, and on a few "
-        "simulated necks. Measured on `test`. Clicks are simulated. Careless ones are evenly spaced, each off by 5% of "
-        "the region's diameter (1 sd). Those at the extremes lie where calipers would end, each off by 2%.",
+        "Trained on the `train` groups, less about one in nine that chose the checkpoint and the snake's "
+        "settings, and on a few simulated necks. Measured on `test`. Clicks are simulated. Careless ones are evenly "
+        "spaced, each off by 5% of the region's diameter (1 sd). Those at the extremes lie where calipers "
+        "would end, each off by 2%.",
         (
             "Every gland image is transverse, and from one scanner. Longitudinal outlines are untested, and so is the "
             "choice of a frame on any other scanner.",

@@ -114,5 +114,12 @@ def loss(truth: layers.Tensor, logit: layers.Tensor) -> layers.Tensor:
 
 
 RECIPE = Recipe(
-    build, examples, loss, steps=20000, batch=16, learning_rate=1.5e-3, initialise=layers.start_from_imagenet
+    build,
+    examples,
+    loss,
+    steps=20000,
+    batch=16,
+    learning_rate=1.5e-3,
+    initialise=layers.start_from_imagenet,
+    keep="best",
 )

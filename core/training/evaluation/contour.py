@@ -26,6 +26,7 @@ CARDS = {
         (
             "Every gland image is transverse, and from one scanner. Longitudinal outlines are untested, and so is the "
             "choice of a frame on any other scanner.",
+            "A gland's outline tends to stop short where the echoes fade, at the far edge and across the isthmus.",
             "People do not click as the simulation does, and no sonographer's clicks were measured.",
             "The sweeps' order is model-labelled, and they keep only some frames, so a step is longer than in a clip.",
             "The sets have no scale, so boundary distances are in pixels.",
@@ -36,18 +37,19 @@ _CLICKS = {"3": 3, "4": 4, "6": 6, "10": 10, "3 at the extremes": 3, "4 at the e
 _HEADLINED = {"3": "three careless clicks", "6": "six careless clicks"}
 
 
-def _scores(region: regions.Region, points: np.ndarray, method: str) -> tuple[float, float]:
-    """Dice, and the 95th percentile of the distance between the two outlines. Refused clicks score 0."""
+def _scores(region: regions.Region, points: np.ndarray, method: str) -> tuple[float, float, float]:
+    """Dice, the 95th percentile of the distance between the outlines, and their areas' ratio. A refusal scores 0."""
     try:
         if method == "spline":
             outline = clicks.spline(clicks.ring(points))
         else:
             outline = fit_contour(region.grey, as_hints(points), "gvf" if method == "gvf" else "learned").outline
     except EchoslideError:
-        return 0, np.nan
+        return 0, np.nan, np.nan
     apart = geometry.distances(geometry.resample(outline, 300), geometry.resample(region.outline, 300))
     overlap = geometry.outline_dice(outline, region.outline, region.grey.shape)
-    return overlap, float(np.percentile([apart.min(axis=0), apart.min(axis=1)], 95))
+    distance = float(np.percentile([apart.min(axis=0), apart.min(axis=1)], 95))
+    return overlap, distance, geometry.area(outline) / geometry.area(region.outline)
 
 
 def _clicks(region: regions.Region, rng: np.random.Generator, count: int, extremes: bool) -> np.ndarray:
@@ -58,9 +60,8 @@ def _clicks(region: regions.Region, rng: np.random.Generator, count: int, extrem
 
 def measure(name: str, root: Path, track: Track) -> Evaluation:
     report = Evaluation()
-    table: list[list[object]] = [
-        ["Region", "Clicks", "Spline through the clicks", "`gvf`", "`learned`", "`learned`, 95% distance (px)"]
-    ]
+    of_learned = ["`learned`", "Its 95% distance (px)", "Its area over the expert's"]
+    table: list[list[object]] = [["Region", "Clicks", "Spline through the clicks", "`gvf`", *of_learned]]
     for source in ("gland", "nodule", "ovary"):
         found = regions.load(root, source, "test", most_a_picture=1)
         for title in track(list(_CLICKS) if found else ()):
@@ -72,7 +73,8 @@ def measure(name: str, root: Path, track: Track) -> Evaluation:
                 for method in ("spline", "gvf", "learned")
             )
             dice = [f"{scores[:, 0].mean():.3f}" for scores in (spline, plain, learned)]
-            table.append([source, title, *dice, f"{np.nanmean(learned[:, 1]):.1f}"])
+            _, distance, area = np.nanmean(learned, axis=0)
+            table.append([source, title, *dice, f"{distance:.1f}", f"{area:.2f}"])
             if title in _HEADLINED:
                 groups = [region.group for region in found]
                 report.figures.append(

@@ -99,13 +99,14 @@ def test_a_moved_caliper_is_in_every_figure_and_holds_when_the_outline_is_redraw
     case = study().signed("first")
     case = case.decided(case.lobes[1].with_caliper("width", np.array([[100.0, 170], [300, 170]])))
     assert case.signature is None
-    case = reopened(case.decided(case.pictures[1].set_seeds([*case.pictures[1].seeds, Seed(pin=(200, 245))])))
+    redrawn = case.pictures[1].set_seeds([*case.pictures[1].seeds, Seed(pin=(200, 245))])
+    case = reopened(case.decided(redrawn))
     exported = json.loads(as_json(report_of(case), Chart(), False))["pictures"][0]["findings"][0]
     assert (case.gland.lobes["right"].mm["width"], exported["width_mm"]) == pytest.approx((20, 20))
     assert case.gland.lobes["right"].mm["depth"] != study().gland.lobes["right"].mm["depth"]
     assert case.gland.nodules[1].solid.mm == study().gland.nodules[1].solid.mm
     put_back = case.decided(case.lobes[1].with_caliper("width", None))
-    assert put_back.gland.lobes["right"].mm["width"] == pytest.approx(study().gland.lobes["right"].mm["width"], abs=1)
+    assert put_back.gland.lobes["right"].mm == pytest.approx(study().decided(redrawn).gland.lobes["right"].mm)
 
 
 @pytest.mark.parametrize("copy", ["same", "resaved", "cropped"])

@@ -83,7 +83,7 @@ def _whose(listing: Listing) -> str:
 
 
 def _describe(listing: Listing, kept: str, badge: str = "") -> None:
-    signed = f":green-badge[Signed by {plain(listing.signed_by)}]" if listing.signed_by else ":gray-badge[Not signed]"
+    signed = timeline.signed_badge(listing)
     examined = f", {listing.examined}" if listing.examined else ""
     about = f"{TOOLS[listing.tool].title}{examined}: {listing.summary.headline}. {kept}"
     st.markdown(f"**{plain(_whose(listing))}** {signed} {badge}  \n:small[{plain(about)}]", width="stretch")

@@ -37,7 +37,7 @@ class ImageWrite:
 def sealed_images(connection: sa.Connection, table: sa.Table, case_id: str) -> dict[str, bytes]:
     """By tag."""
     rows = connection.execute(sa.select(table.c.tag, table.c.sealed).where(table.c.case == case_id))
-    return {tag: sealed for tag, sealed in rows}  # noqa: C416
+    return dict(rows.all())
 
 
 def opened_images(store: Store, sealed: Mapping[str, bytes]) -> Pixels:

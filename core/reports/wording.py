@@ -14,6 +14,7 @@ _WORD_SIGNS = str.maketrans(
     | {"\uf0ae": "→", "\uf0e0": "→", "\uf0ad": "↑", "\uf0af": "↓", "\uf0fc": "✓", "\uf020": " "}
 )
 _UNPRINTABLE = ("Co", "Cn", "Cs")
+SIMULATED = "Simulated picture: not a patient."
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ class Study:
         days = (dicom_date(header.get("StudyDate", "")) for header in self._headers())
         return next((day for day in days if day), None)
 
-    @property
+    @cached_property
     def studies(self) -> tuple[str, ...]:
         """Those of its pictures, each as `study_of` gives it."""
         found = (study_of(picture.original.scan.dicom) for picture in self.pictures.values())

@@ -23,6 +23,10 @@ def when(listing: Listing) -> str:
     return str(listing.examined) if listing.examined else f"Undated, saved {timeline.day_of(listing)}"
 
 
+def signed_badge(listing: Listing) -> str:
+    return f":green-badge[Signed by {plain(listing.signed_by)}]" if listing.signed_by else ":gray-badge[Not signed]"
+
+
 @st.dialog("Timeline", width="large")
 def dialog(patient: Patient, case_id: str | None = None) -> None:
     listings = timeline.of(records.store(), patient, case_id)
@@ -39,10 +43,9 @@ def dialog(patient: Patient, case_id: str | None = None) -> None:
 
 
 def _heading(listing: Listing) -> None:
-    signed = f":green-badge[Signed by {plain(listing.signed_by)}]" if listing.signed_by else ":gray-badge[Not signed]"
     about = f"{TOOLS[listing.tool].title}: {listing.summary.headline}."
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{plain(when(listing))}** {signed}  \n{plain(about)}", width="stretch")
+        st.markdown(f"**{plain(when(listing))}** {signed_badge(listing)}  \n{plain(about)}", width="stretch")
         if st.button("Open", key=f"timeline-{listing.id}"):
             opening.show(opening.saved(listing.id))
 

@@ -16,7 +16,7 @@ from ...histology.field import IN_COUNTED_AREA
 from ...imaging.geometry.crop import Crop
 from ...imaging.io.pictures import jpeg
 from ..report import NOTICE, Chart, Report, View
-from ..wording import Wording, spelt_out
+from ..wording import SIMULATED, Wording, spelt_out
 from . import overlay
 
 _MOST_FIELDS, _MOST_SCANS, _MOST_CLOSE_UPS = 4, 24, 30
@@ -33,7 +33,7 @@ def as_pdf(report: Report, chart: Chart, named: bool) -> bytes:
     close_ups = [picture for view in views for picture in _close_ups(view)][:_MOST_CLOSE_UPS]
     legend = [report.legend]
     if report.simulated:
-        legend.append("Simulated picture: not a patient.")
+        legend.append(SIMULATED)
     if len(views) > most:
         legend.append(f"{most} of {len(views)} pictures are shown.")
     content = vars(Wording.of(report, chart, named)) | {

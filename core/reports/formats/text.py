@@ -1,7 +1,7 @@
 """The report as plain text, for pasting into the notes. It has no columns, since those need a fixed font."""
 
 from ..report import NOTICE, Chart, Report
-from ..wording import Wording
+from ..wording import SIMULATED, Wording
 
 
 def as_text(report: Report, chart: Chart, named: bool) -> str:
@@ -17,7 +17,7 @@ def as_text(report: Report, chart: Chart, named: bool) -> str:
         [f"{said.change_title}:", *(f"- {line}" for line in change_lines(said))] if said.change_title else [],
         ["Note:", *said.note] if said.note else [],
         [said.signature, f"Made with Echoslide. {NOTICE}"],
-        ["Simulated picture: not a patient."] if report.simulated else [],
+        [SIMULATED] if report.simulated else [],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 

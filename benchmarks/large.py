@@ -67,9 +67,10 @@ def measure(data: Path, scratch: Path) -> clock.Rows:
     with sync_playwright() as playwright, Server(scratch) as server:
         user: Any = User(launch(playwright), server).visit("cases")
         _reopened(user, "warming", "field 1")  # loads the libraries
+        rounds = [[_reopened(user, title, "field 1") for title in ("few", "sixty")] for _ in range(5)]
+        found["Reopen 6 or 60 fields, to the first picture"] = np.median(rounds, axis=0).tolist()
         for title in ("few", "sixty"):
-            seconds = _reopened(user, title, "field 1")
-            found.setdefault("Reopen 6 or 60 fields, to the first picture, once", []).append(seconds)
+            _reopened(user, title, "field 1")
             user.stage.focus()
             keys = repeated(user, "seen", functools.partial(_key, user))
             found.setdefault("A review key, with 6 or 60 fields", []).append(keys)

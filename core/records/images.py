@@ -1,7 +1,6 @@
 """The sealed pictures of saved cases and of drafts. Each is written once, however often its case is."""
 
 import functools
-from collections.abc import Mapping
 
 import sqlalchemy as sa
 
@@ -19,19 +18,16 @@ class ImageWrite:
         self._stills = {store.key.tag(digest): still for digest, still in stills_of(case).items()}
         with store.reading() as connection:
             new = self._missing(connection, case_id)
-        self._sealed = {tag: self._seal(tag) for tag in new}
+        self._pngs = {tag: png_of(self._stills[tag]) for tag in new}
 
     def insert(self, connection: sa.Connection, case_id: str) -> None:
         for tag in self._missing(connection, case_id):
-            sealed = self._sealed.get(tag) or self._seal(tag)
+            sealed = self._store.key.seal(self._pngs.get(tag) or png_of(self._stills[tag]))
             connection.execute(self._table.insert().values(case=case_id, tag=tag, sealed=sealed))
 
     def _missing(self, connection: sa.Connection, case_id: str) -> set[str]:
         stored = connection.scalars(sa.select(self._table.c.tag).where(self._table.c.case == case_id))
         return self._stills.keys() - set(stored)
-
-    def _seal(self, tag: str) -> bytes:
-        return self._store.key.seal(png_of(self._stills[tag]))
 
 
 def sealed_images(connection: sa.Connection, table: sa.Table, case_id: str) -> dict[str, bytes]:
@@ -40,8 +36,9 @@ def sealed_images(connection: sa.Connection, table: sa.Table, case_id: str) -> d
     return dict(rows.all())
 
 
-def opened_images(store: Store, sealed: Mapping[str, bytes]) -> Pixels:
-    pngs = {tag: store.key.open(content) for tag, content in sealed.items()}
+def opened_images(store: Store, sealed: dict[str, bytes]) -> Pixels:
+    """It empties `sealed` as it goes, so that a large case is not in memory twice."""
+    pngs = {tag: store.key.open(sealed.pop(tag)) for tag in list(sealed)}
 
     @functools.cache
     def packed(digest: str) -> Packed | None:

@@ -60,7 +60,7 @@ class Key:
 
     def open(self, sealed: bytes) -> bytes:
         try:
-            return self._cipher.decrypt(sealed[:_NONCE], sealed[_NONCE:], None)
+            return self._cipher.decrypt(sealed[:_NONCE], memoryview(sealed)[_NONCE:], None)
         except (InvalidTag, ValueError):
             raise Damaged from None
 

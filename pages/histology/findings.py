@@ -10,7 +10,7 @@ from ...core.histology.detection.blocks import NEAR_MISS, Detector
 from ...core.histology.edits import DETECTOR_TITLES, ChooseDetector, GradePart, JudgeOverlap, SetGradePart, SetThreshold
 from ...core.histology.field import Field, um_per_px
 from ...core.reports.report import counted
-from ...core.reports.tools.histology import density, likely_total, verdict
+from ...core.reports.tools.histology import density, likely_total, overlaps_text, verdict
 from ...core.review.pictures import CasePicture
 from ..workbench import actions, inputs, scale
 from ..workbench.bench import Bench
@@ -94,8 +94,7 @@ def _count(bench: Bench[HistologyCase]) -> None:
     else:
         st.caption(tissue)
     if case.overlapping:
-        for first, second in case.overlaps:
-            st.warning(f"Fields {first} and {second} show the same tissue.")
+        st.warning(f"Fields {overlaps_text(case)} show the same tissue.")
         distinct = actions.on_press(bench.decide_as_seen, JudgeOverlap(tuple(case.fields), False))
         st.button("I have looked, and they do not", key=f"{bench.id}-distinct", on_click=distinct)
     if left_out := sum(field.tissue.not_assessed_mm2 for field in case.fields.values()):

@@ -20,7 +20,7 @@ _TABLE, _EXPORT = "pcos-table", "pcos-export-all"
 
 def show(bench: Bench[Case]) -> None:
     space = workspace()
-    rows = space.batch("pcos")
+    rows = space.benches["pcos"]
     if len(rows) < 2:
         return
     at, wishes = rows.index(bench), st.session_state.setdefault("batch exports", [])

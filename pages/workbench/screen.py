@@ -55,15 +55,15 @@ class ToolScreen:
 
 
 def show(screen: ToolScreen) -> None:
-    bench = workspace().bench(screen.tool)
-    if bench is None:
+    space = workspace()
+    if (bench := space.bench(screen.tool)) is None:
         _nothing_open(screen)
         return
     if bench.opened.pending and not bench.progress_shown:
         bench.opened.wait(_QUICK_SECONDS)
     busy = bench.progress_shown = bool(bench.opened.pending)
     bench.refresh()
-    picture, alone = bench.picture, len(workspace().batch(screen.tool)) == 1
+    picture, alone = bench.picture, len(space.benches[screen.tool]) == 1
     if alone and not (picture or busy or bench.case.worked_on or bench.doubts):  # none of its files could be read
         _nothing_open(screen, bench)
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from ...models.network import logit, sigmoid
@@ -29,12 +30,13 @@ def chances_of_more(figures: Sequence[Figure]) -> np.ndarray:
 
 def _how_many(chances: np.ndarray) -> np.ndarray:
     """(figures + 1, shifts), from each figure's chances. Groups are joined in pairs, which convolves their counts."""
-    none = np.stack([np.ones(len(_SHIFTS)), np.zeros(len(_SHIFTS))])
-    groups = np.tile(none, (1 << len(chances).bit_length(), 1, 1))
-    groups[: len(chances)] = np.stack([1 - chances, chances], axis=1)
-    while len(groups) > 1:
-        counts = 2 * groups.shape[1] - 1
-        padded = 1 << counts.bit_length()  # the transform is quickest at a power of two
-        spectra = np.fft.rfft(groups, padded, axis=1)
-        groups = np.fft.irfft(spectra[::2] * spectra[1::2], padded, axis=1)[:, :counts]
-    return np.asarray(groups[0, : len(chances) + 1].clip(0))
+    groups = np.stack([1 - chances, chances], axis=-1) if len(chances) else np.ones((1, len(_SHIFTS), 1))
+    while len(groups) > 1:  # it is indexed by group, shift and count
+        if len(groups) % 2:
+            certainly_none = np.eye(1, groups.shape[-1]).repeat(len(_SHIFTS), axis=0)
+            groups = np.concatenate([groups, [certainly_none]])
+        counts = min(2 * groups.shape[-1] - 1, len(chances) + 1)
+        padded = cv2.getOptimalDFTSize(counts)
+        spectra = np.fft.rfft(groups, padded)
+        groups = np.fft.irfft(spectra[::2] * spectra[1::2], padded)[..., :counts]
+    return np.asarray(groups[0].T.clip(0))

@@ -1,6 +1,7 @@
 """Where there is tissue, and where it is too blurred or inked to be assessed."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,11 +23,11 @@ class TissueMap:
     cell_px: np.ndarray  # [width, height]
     cell_mm2: float
 
-    @property
+    @cached_property
     def area_mm2(self) -> float:
         return float(np.count_nonzero(self.cells == TISSUE) * self.cell_mm2)
 
-    @property
+    @cached_property
     def not_assessed_mm2(self) -> float:
         return float(np.count_nonzero(self.cells == NOT_ASSESSED) * self.cell_mm2)
 

@@ -138,6 +138,10 @@ def _summary(
     return Summary(headline, (to_do, _rule(total)), rows, versions)
 
 
+def overlaps_text(case: HistologyCase) -> str:
+    return "; ".join(f"{first} and {second}" for first, second in case.overlaps)
+
+
 def report(case: HistologyCase) -> Report:
     scales = [picture.scan.scale for picture in case.pictures.values()]
     summary = _summary(case.count, list(case.fields.values()), scales, case.threshold)
@@ -149,8 +153,7 @@ def report(case: HistologyCase) -> Report:
         doubt = f"{fields} counted as scaled. The nuclei suggest about {apparent:.2g} µm per pixel."
         summary = replace(summary, reasons=(doubt, *summary.reasons))
     if case.overlaps and not case.overlapping:
-        pairs = "; ".join(f"{first} and {second}" for first, second in case.overlaps)
-        summary.measurements["Fields that look alike, counted as distinct"] = pairs
+        summary.measurements["Fields that look alike, counted as distinct"] = overlaps_text(case)
     if case.grade:
         summary = replace(summary, headline=f"Nottingham grade {case.grade}, with mitotic score {case.count.score}")
         parts = f"tubules {case.grade_part('tubules')}, pleomorphism {case.grade_part('pleomorphism')}"

@@ -8,7 +8,7 @@ export function render({ parentElement, data, setStateValue }) {
     const button = strip.children[index] ?? strip.appendChild(thumbnail());
     const [picture, caption] = button.children;
     if (picture.getAttribute("src") !== image) picture.src = image;
-    caption.textContent = label;
+    if (caption.textContent !== label) caption.textContent = label;
     button.title = name;
     button.setAttribute("aria-pressed", number === data.shown);
     button.onclick = () => setStateValue("picked", { number, on: data.on, at: Date.now() });

@@ -12,8 +12,11 @@ export function showGallery(box, gallery, pick) {
   items.forEach((item, index) => {
     const { picture, x, y, side, label, mitotic, accepted } = item;
     const tile = box.children[index] ?? box.appendChild(Object.assign(document.createElement("div"), { innerHTML: TILE }));
-    const [closeUp, accept, caption, reject] = tile.children;
     const src = partAddress(gallery.addresses[picture], [x - side / 2, y - side / 2, x + side / 2, y + side / 2], 1);
+    const shows = JSON.stringify([item, src, index === gallery.current]);
+    if (tile.shows === shows) return; // or the browser would lay all of them out again
+    tile.shows = shows;
+    const [closeUp, accept, caption, reject] = tile.children;
     if (closeUp.firstChild.getAttribute("src") !== src) closeUp.firstChild.src = src;
     // At a field's edge the close-up is cut short, and the figure must still be in the middle.
     closeUp.firstChild.style.objectPosition = `${x < side / 2 ? "right" : "left"} ${y < side / 2 ? "bottom" : "top"}`;

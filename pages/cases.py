@@ -70,7 +70,7 @@ def _export_for_training(listings: list[Listing]) -> None:
 
 
 def _query() -> Query:
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xsmall", key="query"):
         words = st.text_input("Search", placeholder="A name, ID, note, file, conclusion, date or case number")
         tool = st.selectbox("Tool", list(TOOLS), None, lambda name: TOOLS[name].title, placeholder="Any", width=190)
         status = st.selectbox("Status", list(_STATUSES), None, _STATUSES.__getitem__, placeholder="Any", width=170)

@@ -52,7 +52,7 @@ _STOPS = (
     _Stop(
         "pcos", "A sweep counts the whole ovary. Play it, and confirm the count.", showcase.sweep, _confirm_the_count
     ),
-    _Stop(PAPERS["pcos"].page, "The first paper, on the same scan: each block of PCONet, and where it looked."),
+    _Stop(PAPERS["pcos"].page, "The first paper: each block of PCONet, and where it looked."),
     _Stop(
         "histopathology",
         "Here are 2 mm². **A** accepts a candidate and **R** rejects it. Then confirm that it is invasive tumour.",

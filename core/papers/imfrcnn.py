@@ -62,5 +62,7 @@ def _boxed(centre_and_size: np.ndarray, style: Style) -> Shape:
 def _answer(scan: Scan, detector: Detector) -> Answer:
     found = detect(scan, detector)
     mitoses, others = len(found.mitoses()), len(found.figures) - len(found.mitoses())
-    words = f"{counted(mitoses, 'mitosis', 'mitoses')} in green, and {counted(others, 'other candidate')} for review."
+    words = f"{counted(mitoses, 'mitosis', 'mitoses')} in green." if mitoses else "No mitosis was marked."
+    if others:
+        words += f" Dashed: {counted(others, 'less likely candidate')}."
     return Answer(drawn(scan, shapes(found, None)), words)

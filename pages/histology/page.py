@@ -62,7 +62,7 @@ def _scale_inputs(bench: Bench[HistologyCase], picture: CasePicture) -> None:
 
 SCREEN = screen.ToolScreen(
     tool="histopathology",
-    upload_label="New case: one or more H&E fields, at 20x or 40x",
+    upload_label="One patient's H&E fields, at 20x or 40x, make a case.",
     samples=demo.FIELDS,
     each_file_a_case=False,
     steps={

@@ -47,7 +47,7 @@ def _run(paper: Paper) -> None:
     (sample, run), title, bench = _RUNS[paper.tool], TOOLS[paper.tool].title, workspace().bench(paper.tool)
     own = bench.picture if bench else None
     with st.container(horizontal=True, vertical_alignment="center"):
-        offered = [_SAMPLE, f"The picture that is open in {title}"] if own else [_SAMPLE]
+        offered = [_SAMPLE, "Your open picture"] if own else [_SAMPLE]
         chosen = st.segmented_control("Picture", offered, default=_SAMPLE, required=True, label_visibility="collapsed")
         st.page_link(st.session_state[links.PAGES][paper.tool], label=f"To try your own, open it in {title}")
     with st.spinner("Running both methods"):

@@ -91,7 +91,7 @@ def _scene(bench: Bench[Case], picture: CasePicture, tool: str) -> Scene:
 
 SCREEN = screen.ToolScreen(
     tool="pcos",
-    upload_label="New case: an examination's scans and clips, or many patients' for a table",
+    upload_label="One patient's scans and clips make a case. Many patients' make a table.",
     samples=demo.OVARIES,
     each_file_a_case=True,
     steps={

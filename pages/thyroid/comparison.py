@@ -27,7 +27,7 @@ from ..workbench.text import errors_shown, plain
 Job = Literal["search", "verify", "enrol"]
 
 _SHOWN = 3
-_HEIGHT = "max(200px, 42vh)"
+_HEIGHT = "max(200px, min(42vh, 30vw))"
 _RATES = ("Right person first of ten", "Enrolled people matched", "Strangers given a name")
 
 
@@ -120,7 +120,7 @@ def _side_by_side(shown: Comparison, snapshot: Snapshot, listed: Sequence[tuple[
 
 def _result(bench: Bench[ThyroidCase], shown: Comparison, search: Search, snapshot: Snapshot) -> None:
     patient = shown.case.patient
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", key="verdict"):
         if search.person is None:
             verdict = "No match" if search.decision == "no_match" else "Cannot assess"
             against = (

@@ -55,7 +55,7 @@ def _role_inputs(bench: Bench[ThyroidCase], picture: CasePicture) -> None:
 
 SCREEN = screen.ToolScreen(
     tool="thyroid",
-    upload_label="New case: one patient's thyroid scans",
+    upload_label="One patient's thyroid scans make a case.",
     samples=demo.NECKS,
     each_file_a_case=False,
     steps={

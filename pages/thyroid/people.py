@@ -19,7 +19,7 @@ from ..workbench.text import errors_shown, plain
 def enrolled(registry: Registry) -> None:
     snapshot = registry.snapshot()
     names = {entry.key: entry.person for entry in snapshot.entries}
-    st.caption(f"{counted(len(names), 'person', 'people')} enrolled.")
+    st.caption(f"{counted(len(names), 'person', 'people')} enrolled." if names else "Nobody has been enrolled yet.")
     if names:
         key = st.selectbox("See a person's scans", list(names), None, names.__getitem__, key="enrolled-person")
         for entry in snapshot.entries:

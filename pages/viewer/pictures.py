@@ -58,7 +58,7 @@ def show(pixels: np.ndarray, caption: str, height: str = "") -> None:
     st.html(
         f'<figure style="margin:0"><img src="{address(pixels)}" alt="{text}" '
         f'style="width:100%;{size};object-fit:contain;background:#000;border-radius:6px">'
-        f'<figcaption style="font-size:0.85rem;opacity:0.7">{text}</figcaption></figure>'
+        f'<figcaption style="font-size:0.85rem;opacity:0.75">{text}</figcaption></figure>'
     )
 
 

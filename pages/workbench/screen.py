@@ -29,7 +29,7 @@ Panel = Callable[[Bench[Any], CasePicture], None]
 
 _QUICK_SECONDS = 0.5  # work that ends within this is shown at once, with no progress bar
 _FRAME_SLIDER_PX = 72
-_TAKEN = f"{FORMATS}, or a ZIP of them."
+_TAKEN = f"Formats: {FORMATS}, or a ZIP of them."
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ def ultrasound_scale_inputs(bench: Bench[Any], picture: CasePicture) -> None:
 
 def _nothing_open(screen: ToolScreen, failed: Bench[Any] | None = None) -> None:
     start = uploads.starter(screen.tool, screen.each_file_a_case)
-    uploads.uploader(screen.tool, "Choose files", f"Or drop them here. {screen.upload_label}. {_TAKEN}", start)
+    uploads.uploader(screen.tool, "Choose files", f"Or drop them here. {screen.upload_label} {_TAKEN}", start)
     uploads.sample_menu(screen.tool, screen.samples, start)
     if failed:
         notices.failures(failed)

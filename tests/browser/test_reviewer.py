@@ -17,13 +17,28 @@ STOPS = [
     (True, "Suggested match: Simulated person B"),
     (False, "Reflectivity"),
 ]
+# The words of whatever runs off the screen, or is squeezed into a column of single words.
+MISFITS = """() => [...document.querySelectorAll(".stMain .stElementContainer:not(.st-key-title *)")].filter((part) => {
+  const { width, height, right } = part.getBoundingClientRect();
+  return width && (right > innerWidth || (width < 100 && height > 100));
+}).map((part) => part.textContent)"""
+
+
+def misfits_on_a_phone(user):
+    laptop = user.page.viewport_size
+    user.page.set_viewport_size({"width": 390, "height": 800})
+    user.idle()
+    found = user.page.evaluate(MISFITS)
+    user.page.set_viewport_size(laptop)
+    user.idle()
+    return found
 
 
 def test_every_stop_of_the_tour_ends_in_a_result_each_time_and_keeps_its_way_back(arrive, own_server):
     user = arrive(at=own_server)
     for text in ("Polycystic ovarian morphology", "Provisional mitotic score 2", "Gland volume", "Seabra and Fred"):
         user.sees(text)
-    for _ in range(2):
+    for again in (False, True):
         user.page.get_by_role("button", name="Take the tour").click()
         for number, (to_do, result) in enumerate(STOPS, 1):
             if number > 1:
@@ -32,6 +47,7 @@ def test_every_stop_of_the_tour_ends_in_a_result_each_time_and_keeps_its_way_bac
             if to_do:
                 user.press("Do it for me")
             user.sees(result)
+            assert again or misfits_on_a_phone(user) == []
         user.go("Echoslide")
     user.press("Back to the tour")
     user.press("Back")
@@ -63,5 +79,5 @@ def test_a_papers_method_runs_on_the_picture_that_is_open(arrive):
     user.sample("Simulated ovary, few follicles")
     user.visit(f"pconet?{user.page.url.partition('?')[2]}")
     user.sees("14 follicles of 2 to 9 mm")
-    user.page.get_by_text("The picture that is open in PCOS").click()
+    user.page.get_by_text("Your open picture").click()
     user.sees("No polycystic pattern seen. 4 follicles")

@@ -156,7 +156,7 @@ def test_a_name_typed_over_a_preview_enrols_nobody(arrive, saved, own_server):
     tick(user, "consents to")
     user.box("Patient's name").fill("Second name")
     user.page.get_by_role("button", name="Enrol First name").click()
-    user.sees("0 people enrolled")
+    user.sees("Nobody has been enrolled yet")
 
 
 def test_the_samples_use_their_own_registry(arrive):
@@ -176,4 +176,4 @@ def test_the_samples_use_their_own_registry(arrive):
     assert [shape["label"] for shape in user.data("shapes") if shape["style"] == "window"] == list("123456")
     user.press("Outline's steps", "radio")
     user.sees("3. GVF field")
-    arrive("thyroid").sees("0 people enrolled")
+    arrive("thyroid").sees("Nobody has been enrolled yet")

@@ -30,10 +30,9 @@ export function paint(camera, scene) {
     const labels = scene.shapes.map(({ style, label, points, colour }) => {
       return paintShape(pen, { ...scene.pens[style], ...(colour && { colour }) }, label, points.map(toScreen));
     });
-    paintLabels(pen, labels.filter(Boolean));
-    scene.handles.forEach((handle, index) => {
-      paintHandle(pen, toScreen([handle.x, handle.y]), handle.pinned, index === scene.selected);
-    });
+    const places = scene.handles.map(({ x, y }) => toScreen([x, y]));
+    paintLabels(pen, labels.filter(Boolean), places);
+    scene.handles.forEach(({ pinned }, index) => paintHandle(pen, places[index], pinned, index === scene.selected));
   }
   if (scene.aiming) paintSight(pen, camera.middle);
   if (scene.image?.naturalWidth) paintMap(pen, camera, scene.image);
@@ -51,10 +50,10 @@ function stroke(pen, colour, width, dash = []) {
   pen.setLineDash([]);
 }
 
-function write(pen, text, x, y, colour, align = "left", plate = true) {
+function write(pen, text, x, y, colour, plate = true) {
   const { width } = pen.measureText(text);
-  Object.assign(pen, { strokeStyle: HALO, lineWidth: 3, fillStyle: HALO, textAlign: align });
-  if (plate) pen.fillRect(x - (align === "left" ? 0 : width / 2) - 4, y - 12, width + 8, 16);
+  Object.assign(pen, { strokeStyle: HALO, lineWidth: 3, fillStyle: HALO });
+  if (plate) pen.fillRect(x - 4, y - 12, width + 8, 16);
   else pen.strokeText(text, x, y);
   pen.fillStyle = colour;
   pen.fillText(text, x, y);
@@ -96,16 +95,19 @@ function paintMap(pen, camera, image) {
   stroke(pen, "#ffd43b", 1.5);
 }
 
-// After all the lines, and each moved clear of those before it, since half of a number is another number.
-function paintLabels(pen, labels) {
-  const taken = [];
+// After all the lines. Half of a number is another number, so each is moved clear of edges, handles and other labels.
+function paintLabels(pen, labels, handles) {
+  const { clientWidth, clientHeight } = pen.canvas;
+  const taken = handles.map(([x, y]) => [x, x, y + 4]);
   for (const { text, x, y, colour, align, plate } of labels) {
     const { width } = pen.measureText(text);
-    const left = align === "left" ? x : x - width / 2;
+    let left = align === "left" ? x : x - width / 2;
+    if (plate && left + width > 0 && left < clientWidth + 14) left = Math.max(Math.min(left, clientWidth - width - 6), 6);
     const clear = (row) => !taken.some(([l, r, at]) => left < r + 8 && l < left + width + 8 && Math.abs(row - at) < 17);
-    const row = plate ? ([0, 1, -1, 2, -2, 3].map((lines) => y + 18 * lines).find(clear) ?? y) : y;
+    const rows = y < -4 || y > clientHeight + 24 ? [] : [0, 1, -1, 2, -2, 3].map((lines) => y + 18 * lines);
+    const row = plate ? (rows.find((each) => each >= 12 && each <= clientHeight - 4 && clear(each)) ?? y) : y;
     if (plate) taken.push([left, left + width, row]);
-    write(pen, text, x, row, colour, align, plate);
+    write(pen, text, left, row, colour, plate);
   }
 }
 
@@ -137,7 +139,8 @@ function paintSight(pen, [x, y]) {
     pen.lineTo(x + 16 * across, y + 16 * down);
   }
   stroke(pen, "#fff", 2);
-  write(pen, "Enter clicks here. Shift with an arrow is a finer step.", x, 2 * y - 12, "#fff", "center");
+  const text = "Enter clicks here. Shift with an arrow is a finer step.";
+  write(pen, text, x - pen.measureText(text).width / 2, 2 * y - 12, "#fff");
 }
 
 function paintHandle(pen, [x, y], pinned, selected) {

@@ -3,9 +3,10 @@ export function render({ parentElement, data: opened, setTriggerValue }) {
   const drawn = parentElement.querySelector(".upload");
   if (drawn && drawn.opened !== opened) Object.assign(drawn, { opened }).lastChild.textContent = "";
   if (drawn) return;
-  const root = parentElement.appendChild(Object.assign(document.createElement("label"), { className: "upload", opened }));
-  root.innerHTML = `Upload a slide: SVS, NDPI, pyramidal TIFF or DICOM <input type="file"> <span role="status"></span>`;
-  const [input, status] = root.children;
+  const root = parentElement.appendChild(Object.assign(document.createElement("div"), { className: "upload", opened }));
+  root.innerHTML = `<input type="file" hidden><button>Upload a slide</button>SVS, NDPI, pyramidal TIFF or DICOM<span role="status"></span>`;
+  const [input, button, status] = root.children;
+  button.onclick = () => input.click();
   input.onchange = () => {
     const [file] = input.files;
     if (!file) return;
@@ -17,10 +18,11 @@ export function render({ parentElement, data: opened, setTriggerValue }) {
       const done = request.status === 204;
       status.textContent = done ? "" : request.responseText || "The upload was cut off, or the server has no room.";
       status.className = "failed";
-      Object.assign(input, { disabled: false, value: "" });
+      input.value = "";
+      button.disabled = false;
       if (done) setTriggerValue("done", true);
     };
-    input.disabled = true;
+    button.disabled = true;
     request.send(file);
   };
 }

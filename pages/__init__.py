@@ -1,1 +1,1 @@
-"""The Streamlit pages: one thin file each."""
+"""The web app."""

@@ -36,7 +36,8 @@ def page() -> None:
         titles = {"at": "UTC", "by": "By", "action": "Action", "person": "Person", "what": "Detail"}
         rows = [entry | {"at": entry["at"] and moment(entry["at"])} for entry in trail]
         st.dataframe(rows, hide_index=True, column_config=titles)
-        st.caption(f"The newest {_MOST_LISTED}. `echoslide audit` gives all.")
+        if len(trail) == _MOST_LISTED:
+            st.caption(f"The newest {_MOST_LISTED}. `echoslide audit` gives all.")
 
 
 def _correction(by_label: dict[str, PatientRecord]) -> None:

@@ -65,7 +65,8 @@ def page() -> None:
 def _export_for_training(listings: list[Listing]) -> None:
     with st.spinner("Reading the cases"):
         file, used = training_data.export(records.store(), listings, user())
-    st.success(f"{used} of these {len(listings)} are in it. The others are simulated, or not yet reviewed.")
+    why = " Simulated and unreviewed cases are left out." if used < len(listings) else ""
+    st.success(f"It holds {used} of {counted(len(listings), 'case')}.{why}")
     exports.hand_over(file, [], named=False)
 
 

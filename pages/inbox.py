@@ -125,7 +125,8 @@ def _description(study: ReceivedStudy, draft: Listing | None = None, saved: List
         counted(study.images, "picture"),
     ]
     line = ", ".join(filter(None, about))
-    arrived = f"From {facts.sender} at {moment(facts.received_at)}. Kept {counted(study.days_left, 'more day')}."
+    sent = f"From {facts.sender} at {moment(facts.received_at)}. " if facts.sender else ""
+    arrived = f"{sent}Kept {counted(study.days_left, 'more day')}."
     whose = plain(facts.patient.label or "No patient is named")
     return f"**{whose}** {state}  \n{plain(line[:1].upper() + line[1:])}  \n:small[:gray[{plain(arrived)}]]"
 

@@ -9,7 +9,7 @@ import typer
 
 from ..imaging.io.sources import Source, from_paths
 from ..library.inputs import typed_scale
-from .answers import Answer, answer_each
+from .answers import Answer, Columns, answer_each
 from .options import AsJson, Export, Files, Formats, Hide, Named, PerPx, exporter
 from .terminal import tracked
 
@@ -18,12 +18,13 @@ if TYPE_CHECKING:
     from ..histology.field import Detections
 
 Stained = Annotated[bool, typer.Option("--stained", help="They are H&E, even if they do not look it.")]
-_COLUMNS = {
-    "Mitoses": "mitoses",
-    "Tissue, mm²": "tissue_mm2",
-    "Per mm²": "mitoses_per_mm2",
-    "Provisional score": "mitotic_score",
-    "Scale in doubt": "scale_in_doubt",
+_COLUMNS: Columns = {
+    "Mitoses": itemgetter("mitoses"),
+    "Tissue, mm²": itemgetter("tissue_mm2"),
+    "In the hot spot": lambda answer: answer["hot_spot"] and answer["hot_spot"]["count"],
+    "Per counted mm²": itemgetter("mitoses_per_mm2"),
+    "Provisional score": itemgetter("mitotic_score"),
+    "Scale in doubt": itemgetter("scale_in_doubt"),
 }
 
 
@@ -57,8 +58,7 @@ def mitosis(
         answer = _mitosis_answer(result, model, scale_is_doubtful(apparent, result.um_per_px))
         return answer | out.write(unattended_case(result, model)) if out else answer
 
-    columns = {title: itemgetter(name) for title, name in _COLUMNS.items()}
-    answer_each(from_paths(files), job, as_json, columns, at_once=CORES + 1)
+    answer_each(from_paths(files), job, as_json, _COLUMNS, at_once=CORES + 1)
 
 
 def _finish_from_records(survey: "Survey", executor: Executor | None) -> None:

@@ -49,8 +49,8 @@ def train(
         from ..training.train import train as run
 
         if copies := class_folders.crossing_the_split(data):
-            print(f"Warning: {len(copies)} test pictures, such as {copies[0].name}, are near copies of training "
-                  "pictures. Figures measured on them will flatter the model.", file=sys.stderr)  # fmt: skip
+            print(f"Warning: near copies of training pictures are among the test pictures ({len(copies)}, such as "
+                  f"{copies[0].name}). Figures measured on them will flatter the model.", file=sys.stderr)  # fmt: skip
         options = Options(checkpoints, seed, steps, keep, bfloat16)
         folder = run(model.value, data, out, options, lambda steps: tracked(steps, f"Training {model}"))
     print(f"Wrote {folder}. To use and evaluate it, set ECHOSLIDE_WEIGHTS={out.resolve()}")

@@ -129,6 +129,7 @@ def training_set(
     from ..imaging.io.writing import write_whole
     from ..records import training_data
     from ..records.search import Query, find
+    from ..reports.report import counted
 
     store, user = opened()
     if file.exists():
@@ -136,7 +137,7 @@ def training_set(
     found = find(store, Query(" ".join(words or ()), tool))
     made, used = training_data.export(store, found.listings, user)
     write_whole(file, io.BytesIO(made.content))
-    print(f"Wrote {file}, with {used} of the {len(found.listings)} cases. Check its pictures for burnt-in text.")
+    print(f"Wrote {file}, with {used} of {counted(len(found.listings), 'case')}. Check its pictures for burnt-in text.")
     _end_naming([f"case {target.id}" for target in found.damaged])
 
 

@@ -213,7 +213,7 @@ class HistologyCase(Scales):
         """The undecided candidates under the threshold. Each of the others needs a verdict of its own."""
 
         def is_green(place: Place) -> bool:
-            return self.figure(place).kind(self.threshold or self.fields[place[0]].threshold) == "mitotic"
+            return self.figure(place).kind(self.fields[place[0]].level(self.threshold)) == "mitotic"
 
         return [place for place in self.undecided if not is_green(place)]
 

@@ -37,19 +37,21 @@ class Detections:
     _: KW_ONLY
     calibrated: bool = True  # whether the scores are probabilities, which those of format 0001 are not
 
+    def level(self, threshold: float | None) -> float:
+        """Hers, or else the shipped one."""
+        return self.threshold if threshold is None else threshold
+
     def mitoses(self, threshold: float | None = None) -> list[Figure]:
-        level = self.threshold if threshold is None else threshold
-        return [figure for figure in self.figures if figure.kind(level) == "mitotic"]
+        return [figure for figure in self.figures if figure.kind(self.level(threshold)) == "mitotic"]
 
     def findings(self, threshold: float | None = None) -> list[Finding]:
-        level = self.threshold if threshold is None else threshold
         inside, found = set(self.in_counted_area(threshold)), []
         for index, figure in enumerate(self.figures):
             values = {} if figure.score is None else {"score": figure.score}
             if len(inside) < len(self.figures):
                 values[IN_COUNTED_AREA] = int(index in inside)
             decided_by: Literal["model", "person"] = "model" if figure.accepted is None else "person"
-            found.append(Finding(figure.kind(level), figure.outline, values, decided_by))
+            found.append(Finding(figure.kind(self.level(threshold)), figure.outline, values, decided_by))
         return found
 
     def in_counted_area(self, threshold: float | None = None) -> list[int]:

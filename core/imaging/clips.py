@@ -7,6 +7,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from ..errors import EchoslideError
 from .io import limits
 from .scan import Scan
 
@@ -25,4 +26,6 @@ def distinct_frames(scan: Scan, most: int = limits.FRAMES) -> dict[int, Scan]:
         lit = sample > int(sample.min()) + _BLANK_RANGE
         if lit.any() and (last is None or cv2.absdiff(sample, last)[lit].mean() > _REPEATED):
             kept[index], last = replace(scan, pixels=pixels), sample
+    if not kept:
+        raise EchoslideError("The clip is blank. Export it again.")
     return kept

@@ -61,8 +61,7 @@ class Picture:
     @classmethod
     def read(cls, scan: Scan) -> "Picture":
         """A clip opens on the frame with most follicles."""
-        if not (stills := distinct_frames(scan)):
-            raise EchoslideError("The clip is blank. Export it again.")
+        stills = distinct_frames(scan)
         if len(stills) < FEWEST_FOR_A_SWEEP:
             return _most_telling([cls(scan, frame, still, propose_section(still)) for frame, still in stills.items()])
         sweep = propose_sweep(questions.echoes_of(stills))

@@ -74,6 +74,8 @@ class _Node:
             event.assoc.acse.send_reject(*_UNKNOWN_CALLER)
             event.assoc.kill()
             return
+        if (called := request.called_ae_title.strip()) != OWN_TITLE:  # which pynetdicom then rejects
+            self._note_refusal(f"{title}@{address}", f"a call for {called}, and not for {OWN_TITLE}")
         # The sender's own first choice is taken, so that it neither compresses nor has to unpack what it holds.
         for context in request.presentation_context_definition_list:
             if readable := [syntax for syntax in context.transfer_syntax if syntax in TRANSFER_SYNTAXES]:

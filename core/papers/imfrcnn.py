@@ -23,7 +23,7 @@ _PART_UM = (240, 170)  # it takes some ten seconds for each mm²
 
 def walkthrough(case: HistologyCase, picture: CasePicture) -> Walkthrough:
     if (field := case.fields.get(picture.number)) is None:
-        raise EchoslideError("This field needs a scale first.")
+        raise EchoslideError("This field needs a scale that is not in doubt. Settle it under Histopathology.")
     scan = _busiest_part(field)
     rows = imfrcnn.proposals(scan.pixels, field.um_per_px)
     step = imfrcnn.STEP * imfrcnn.UM_PER_PX / field.um_per_px

@@ -15,7 +15,6 @@ from .images import ImageWrite, opened_images, sealed_images
 from .key import Damaged
 from .listings import Listing
 from .listings import Target as Target
-from .search import Query, find
 from .store import Store
 from .tables import cases, deliveries, images, latest_revisions, revisions
 from .users import User
@@ -52,11 +51,6 @@ def save(store: Store, case: Study, by: User, over: Target | None = None, seen: 
         action = "saved a signed case" if case.signature else "saved a case"
         audit.record(store, connection, by, action, person, f"{case_id}, revision {revision}")
     return listing
-
-
-def search(store: Store, words: str = "") -> list[Listing]:
-    """The latest revisions that hold every word, newest first."""
-    return find(store, Query(words)).listings
 
 
 def history(store: Store, case_id: str) -> list[Listing]:

@@ -93,7 +93,7 @@ def written(report: Report, chart: Chart, kind: str, named: bool) -> dict[str, b
     """The files of one format, by name."""
     spec = EXPORTS[kind]
     if kind not in formats(report):
-        raise EchoslideError(f"A {spec.title} needs {spec.needs}.")
+        raise EchoslideError(f"The {spec.title} export needs {spec.needs}.")
     return spec.write(report.for_export(named), chart, named)
 
 

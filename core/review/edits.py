@@ -43,7 +43,7 @@ class Redo(Edit):
 
 @dataclass(frozen=True)
 class Sign(Edit):
-    digest: str  # of the patient, the note and the findings
+    digest: str  # `Study.digest`
     name: str = ""  # of the signer, where their account does not give it
 
     def words(self) -> str:

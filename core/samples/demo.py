@@ -29,10 +29,10 @@ def ovary_scan(name: str, follicles: int) -> Scan:
     return _scan(name, as_rgb(simulate_ovary(np.random.default_rng(7), follicles, Scanner(), 560).grey), 0.115)
 
 
-def sweep_scan(name: str, follicles: int, seed: int = 3, stops: tuple[float, ...] = (-1.15, 1.15)) -> Scan:
-    """A clip that goes from each of the depths `stops` to the next. The ovary's ends are at -1 and 1."""
-    solid = Solid(np.random.default_rng(seed), follicles, Scanner(), 384)
-    frames = [as_rgb(plane.grey) for plane in solid.swept(round(24 * np.abs(np.diff(stops)).sum()), stops)]
+def sweep_scan(name: str, follicles: int) -> Scan:
+    """A clip from just before the ovary to just past it."""
+    solid = Solid(np.random.default_rng(3), follicles, Scanner(), 384)
+    frames = [as_rgb(plane.grey) for plane in solid.swept(55, (-1.15, 1.15))]
     clip = _scan(name, frames[0], solid.mm_per_px)
     return replace(clip, frame_count=len(frames), frames=lambda first: iter(frames[first:]))
 

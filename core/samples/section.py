@@ -8,7 +8,7 @@ import tifffile
 
 from ..imaging import geometry
 from ..imaging.scan import shrunk
-from . import tissue
+from . import slide, tissue
 from .speckle import lumpy, smooth_noise, soft_fill
 from .tissue import Tissue
 
@@ -20,11 +20,11 @@ _SLIDE_SHAPE = (5120, 7168)
 HOT_SPOT = (4500, 2500)  # of the slide
 
 
-def simulate_square(mitoses: int = 11) -> Tissue:
-    """A little over 2 mm² of tumour."""
+def simulate_square() -> Tissue:
+    """A little over 2 mm² of tumour, with eleven mitoses."""
     rng, shape = np.random.default_rng(5), (2912, 2912)
     whole = np.ones([side // _COARSE for side in shape], np.float32)
-    return _section(rng, whole, whole, rng.uniform(150, shape[0] - 150, (mitoses, 2)))
+    return _section(rng, whole, whole, rng.uniform(150, shape[0] - 150, (11, 2)))
 
 
 def simulate_slide() -> Tissue:
@@ -49,16 +49,8 @@ def write_slide(path: Path) -> np.ndarray:
     """As a pyramidal TIFF. Gives the mitoses as [x, y] rows."""
     drawn = simulate_slide()
     with tifffile.TiffWriter(path) as file:
-        for shrink in (1, 4, 16):
-            file.write(
-                shrunk(drawn.pixels, shrink),
-                tile=(512, 512),
-                compression="jpeg",
-                subfiletype=int(shrink > 1),
-                resolution=(1e4 / UM_PER_PX / shrink,) * 2,
-                resolutionunit="CENTIMETER",
-                metadata=None,
-            )
+        for shrink in slide.SHRINKS:
+            file.write(shrunk(drawn.pixels, shrink), compression="jpeg", **slide.level_options(UM_PER_PX, shrink))
     return drawn.mitoses
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tifffile
@@ -9,6 +10,7 @@ import tifffile
 from ..imaging.scan import shrunk
 
 PIECE = 512
+SHRINKS = (1, 4, 16)
 _GLASS = np.full((PIECE, PIECE, 3), 243, np.uint8)
 
 
@@ -17,20 +19,27 @@ def write_slide(
 ) -> None:
     """`layout` gives, for each square of `PIECE` pixels, the index of its piece, or -1 for glass."""
     with tifffile.TiffWriter(path, bigtiff=True) as file:
-        for shrink in (1, 4, 16):
+        for shrink in SHRINKS:
             small = [shrunk(piece, shrink) for piece in [*pieces, _GLASS]]
             file.write(
                 _tiles(layout, shrink, small.__getitem__),
                 shape=(*(np.array(layout.shape) * PIECE // shrink), 3),
                 dtype=np.uint8,
-                tile=(PIECE, PIECE),
-                photometric="rgb",
                 compression=compression,
-                subfiletype=int(shrink > 1),
-                resolution=(1e4 / um_per_px / shrink,) * 2,
-                resolutionunit="CENTIMETER",
-                metadata=None,
+                **level_options(um_per_px, shrink),
             )
+
+
+def level_options(um_per_px: float, shrink: int) -> dict[str, Any]:
+    """For tifffile, to write one level of a pyramid."""
+    return {
+        "tile": (PIECE, PIECE),
+        "photometric": "rgb",
+        "subfiletype": int(shrink > 1),
+        "resolution": (1e4 / um_per_px / shrink,) * 2,
+        "resolutionunit": "CENTIMETER",
+        "metadata": None,
+    }
 
 
 def _tiles(layout: np.ndarray, shrink: int, piece: Callable[[int], np.ndarray]) -> Iterator[np.ndarray]:

@@ -71,7 +71,8 @@ def identify(
     elif named_singly and (named_singly != {first.person} or first.score < threshold or dissent < -_DISSENT):
         reason = "The pictures disagree on who this is. Check that they are all of one patient."
     elif first.score < threshold and left_out:
-        reason = f"Nobody compared is close enough, but {left_out} were enrolled with {unlike}."
+        others = "one person was" if left_out == 1 else f"{left_out} people were"
+        reason = f"Nobody compared is close enough, but {others} enrolled with {unlike}."
     elif first.score < threshold and person:
         decision, reason = "no_match", "The likeness is too weak to confirm. That does not prove it is someone else."
     elif first.score < threshold:

@@ -41,8 +41,7 @@ class Opened:
     @classmethod
     def read(cls, scan: Scan) -> "Opened":
         """A clip opens where the gland is largest, since that is where a lobe is measured."""
-        if not (stills := distinct_frames(scan, _MOST_JUDGED)):
-            raise EchoslideError("The clip is blank. Export it again.")
+        stills = distinct_frames(scan, _MOST_JUDGED)
         frames = list(stills)
         frame = frames[0] if len(frames) == 1 else frames[best_frame(list(stills.values()))]
         require_ultrasound(stills[frame])

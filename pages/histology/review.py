@@ -143,6 +143,6 @@ def _item(case: HistologyCase, place: Place) -> dict[str, Any]:
         "y": y,
         "side": _CLOSE_UP_UM / field.um_per_px,
         "label": verdict + ("yours" if figure.score is None else f"{figure.score:.2f}"),
-        "mitotic": figure.kind(case.threshold or field.threshold) == "mitotic",
+        "mitotic": figure.kind(field.level(case.threshold)) == "mitotic",
         "accepted": figure.accepted,
     }

@@ -1,4 +1,4 @@
-"""The records that a page may reach. This is the pages' only way to them."""
+"""The records that a page may reach. Only the check of who is signed in goes to them another way."""
 
 import streamlit as st
 

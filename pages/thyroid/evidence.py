@@ -99,4 +99,5 @@ def _components(scan: Outlined, own: np.ndarray) -> None:
         figure.add_scatter3d(x=x, y=y, z=z, mode="markers", marker={"size": 4, "symbol": symbol}, **texts)
     figure.update_scenes({f"{axis}axis_title": f"Component {number}" for number, axis in enumerate("xyz", 1)})
     st.plotly_chart(figure)
-    st.caption(f"Each window on three principal components, beside the last {_PLOTTED_PEOPLE} people enrolled.")
+    beside = f", beside those of the {counted(len(clouds), 'person', 'people')} last enrolled" if clouds else ""
+    st.caption(f"Each window on three principal components{beside}.")

@@ -49,7 +49,7 @@ class Bench(Generic[AnyStudy]):
     offered: tuple[object, Any] = (None, None)  # what was last asked of the picture, and the outlines that it gave
     nodule: int | None = None  # the key of the one that is being outlined
     comparison: Any = None  # with enrolled people, shown in place of the picture
-    jumps: int = 0  # how often the view has been sent to that figure
+    jumps: int = 0  # how often the view has been sent to the figure under review
     show_next_added: bool = False
     progress_shown: bool = False
     identifiers: bool = False  # whether exports name the patient

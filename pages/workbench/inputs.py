@@ -71,12 +71,11 @@ def choice(
     titles: Mapping[_Value, str],
     value: _Value,
     action: Callable[[_Value], object],
-    **options: Any,
 ) -> None:
     """A list of `titles`' keys, which may include None."""
     binding = _bound_by_title(bench, name, titles, value, action)
     shown = list(titles.values())
-    st.selectbox(label, shown, shown.index(binding.pop("value")), **binding, **options)
+    st.selectbox(label, shown, shown.index(binding.pop("value")), **binding)
 
 
 def segments(

@@ -8,7 +8,7 @@ from echoslide.core.review.patient import Patient
 from echoslide.core.samples import demo
 
 from .. import examples
-from ..records.stored import ADMINISTRATOR, FIRST, flip_a_bit, named, small_case
+from ..records.stored import ADMINISTRATOR, FIRST, flip_a_bit, named, saved_cases, small_case
 from .test_keeping import NAME, corrected, press_in, row
 from .test_thyroid import enrol
 
@@ -44,7 +44,7 @@ def test_erasure_beside_a_sample_reaches_the_saved_case_and_other_spellings(arri
     user.press("Erase all that is held on Zoë Test, for good")
     user.sees("Erased Zoë Test and Test, Zoe: 1 scan, 2 cases")
     expect(user.stage).to_have_count(0)
-    assert cases.search(Store.at()) == [kept]
+    assert saved_cases(Store.at()) == [kept]
 
 
 def test_cases_are_found_filtered_paged_corrected_and_deleted_when_damaged(arrive, own_server):
@@ -77,4 +77,4 @@ def test_a_downloaded_backup_restores_and_no_copy_stays_on_the_server(arrive, ow
     link = user.page.locator("a[download]").get_attribute("href")
     assert user.context.request.get(own_server.url + link).status == 422
     configure(home=tmp_path / "new", key=(tmp_path / "records" / "key").read_text())
-    assert (backup.restore(file, ADMINISTRATOR), cases.search(Store.at())) == ([], [listing])
+    assert (backup.restore(file, ADMINISTRATOR), saved_cases(Store.at())) == ([], [listing])

@@ -114,7 +114,7 @@ def test_only_listed_senders_are_answered():
         assert statuses(sent(port, ovary_file(), title="ROOM1")) == [0]
     with listening("127.0.0.1", 0, [Sender.parse("ROOM1@127.0.0.2")]) as port:
         assert sent(port, ovary_file(4), title="ROOM1") is None
-    assert (len(held()), refusals()) == (1, ["127.0.0.1", "ROOM2@127.0.0.1"])
+    assert (len(held()), refusals()) == (1, ["127.0.0.1", "ROOM1@127.0.0.1", "ROOM2@127.0.0.1"])
 
 
 def test_it_answers_an_echo_and_takes_no_other_kind_of_object(port):

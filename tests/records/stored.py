@@ -17,6 +17,7 @@ from echoslide.core.records import tables
 from echoslide.core.records.images import opened_images, sealed_images
 from echoslide.core.records.key import Key
 from echoslide.core.records.listings import Listing
+from echoslide.core.records.search import Query, find
 from echoslide.core.records.store import Store
 from echoslide.core.records.users import User
 from echoslide.core.review.edits import SetNote, SetPatient
@@ -27,6 +28,10 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 ZERO_KEY = base64.urlsafe_b64encode(bytes(32)).decode()
 FIRST, SECOND, ADMINISTRATOR = User("first"), User("second"), User("third", administrator=True)
 _TABLES_OF_0001 = ("state", "people", "templates", "cases", "images", "audit", "microscopes")
+
+
+def saved_cases(store, words=""):
+    return find(store, Query(words)).listings
 
 
 def small_scan(seed=0, name="Doe neck.png", **dicom):

@@ -20,7 +20,7 @@ from echoslide.core.review.patient import Patient
 from echoslide.core.settings import settings
 
 from .. import examples
-from .stored import ADMINISTRATOR, FIRST, FIXTURES, ZERO_KEY, flip_a_bit, named, rows, small_case
+from .stored import ADMINISTRATOR, FIRST, FIXTURES, ZERO_KEY, flip_a_bit, named, rows, saved_cases, small_case
 from .test_registry import scanned
 
 posix = pytest.mark.skipif(not sys.platform.startswith("linux"), reason="needs Linux's files and limits")
@@ -100,10 +100,10 @@ def test_saves_go_on_during_a_backup_which_is_of_one_moment(store, database, mon
     with monkeypatch.context() as patched:
         patched.setattr(backup, "_copy", save_first)
         backup.backup(store, tmp_path / "backup", ADMINISTRATOR)
-    assert len(cases.search(store)) == 3
+    assert len(saved_cases(store)) == 3
     database()
     backup.restore(tmp_path / "backup", ADMINISTRATOR)
-    assert {listing.id for listing in cases.search(Store.at())} == set(ids)
+    assert {listing.id for listing in saved_cases(Store.at())} == set(ids)
 
 
 def test_enrolment_goes_on_after_a_restore(database, configure):
@@ -134,7 +134,7 @@ def test_read_only_records_are_backed_up(configure, run, tmp_path, earlier_forma
     assert ("could not be read or saved" in refused.stderr, done.returncode) == (True, 0), done.stderr
     configure(home=tmp_path / "new")
     assert run("restore", tmp_path / "backup")[0] == 0
-    assert len(cases.search(Store.at())) == (3 if earlier_format else 2)
+    assert len(saved_cases(Store.at())) == (3 if earlier_format else 2)
     assert audit.trail(Store.at(), ADMINISTRATOR)[1]["action"] == "made a backup"
 
 
@@ -195,7 +195,7 @@ def test_restore_after_a_command_made_a_new_key_in_an_empty_folder(store, databa
 def test_a_server_whose_records_were_restored_under_another_key_stops_using_them(store, configure):
     configure(key=ZERO_KEY)
     backup.restore(FIXTURES / "0001.backup", ADMINISTRATOR)
-    for use in (lambda: cases.save(store, small_case(), FIRST), lambda: cases.search(store)):
+    for use in (lambda: cases.save(store, small_case(), FIRST), lambda: saved_cases(store)):
         with pytest.raises(EchoslideError, match="Restart Echoslide"):
             use()
 
@@ -204,7 +204,7 @@ def test_restore_never_takes_over_records_that_another_key_filled(store, configu
     ids = filled(store)
     configure(key=ZERO_KEY)
     assert "wrong one" in run("restore", FIXTURES / "0001.backup")[1]
-    assert {listing.id for listing in cases.search(store)} == set(ids)
+    assert {listing.id for listing in saved_cases(store)} == set(ids)
 
 
 @posix

@@ -14,7 +14,7 @@ from echoslide.core.review.edits import Redact, RemovePicture
 from echoslide.core.review.patient import Patient
 
 from .. import examples
-from .stored import ADMINISTRATOR, FIRST, SECOND, named, noted, rows, small_case, small_scan
+from .stored import ADMINISTRATOR, FIRST, SECOND, named, noted, rows, saved_cases, small_case, small_scan
 
 PATIENT = Patient("Simulated persoë", "007")
 
@@ -59,7 +59,7 @@ def test_a_signed_revision_is_never_overwritten_and_still_opens(store):
         (2, None, "second", "first"),
         (1, "first", "first", "first"),
     ]
-    assert [listing.note for listing in cases.search(store)] == ["Theirs"]
+    assert [listing.note for listing in saved_cases(store)] == ["Theirs"]
     latest, earlier = (cases.reopen(store, signed.id, FIRST, revision) for revision in (None, 1))
     assert (latest.case.note, latest.case.signature) == ("Theirs", None)
     assert (earlier.case.note, earlier.case.patient, earlier.case.signature.by) == ("Mine", PATIENT, "first")
@@ -84,7 +84,7 @@ def test_search_takes_every_word_as_plain_text(store):
     hers = cases.save(store, noted(named(small_case(), PATIENT), "50% of 'cases'"), FIRST)
     other = cases.save(store, examples.ovary(), FIRST)
     for words, expected in (("PERSOË 50%", [hers]), ("ovary.png", [other]), ("persoë pcos", []), ("_", [])):
-        assert cases.search(store, words) == expected
+        assert saved_cases(store, words) == expected
 
 
 def test_of_two_people_saving_one_case_the_second_is_told(store):
@@ -101,7 +101,7 @@ def test_of_two_people_saving_one_case_the_second_is_told(store):
         thread.start()
     for thread in threads:
         thread.join()
-    assert set(outcomes) == {None, cases.search(store)[0].note}
+    assert set(outcomes) == {None, saved_cases(store)[0].note}
     assert len(cases.history(store, opened.id)) == 2
 
 
@@ -137,7 +137,7 @@ def test_roles_erasure_and_the_audit_trail(store):
     ]
     assert opened["person"] == "Simulated persoë, ID 007"
     assert erasure.forget(store, "simulated  PERSOË", ADMINISTRATOR)["cases_erased"] == 1
-    assert cases.search(store) == [kept]
+    assert saved_cases(store) == [kept]
     cases.delete(store, target(kept), FIRST)
     trail = audit.trail(store, ADMINISTRATOR)
     assert [(entry["by"], entry["action"]) for entry in [*trail[:2], trail[5]]] == [

@@ -9,7 +9,7 @@ from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import Store
 from echoslide.core.review.patient import Patient
 
-from .stored import ADMINISTRATOR, FIRST, flip_a_bit, named, noted, rows, small_case
+from .stored import ADMINISTRATOR, FIRST, flip_a_bit, named, noted, rows, saved_cases, small_case
 from .test_registry import scanned
 
 PEOPLE = [Patient(f"Person {number}") for number in range(2)]
@@ -35,7 +35,7 @@ def test_whichever_value_is_damaged_all_else_still_works(store):
         registry, new = Registry(again), Patient(f"New {number}")
         assert registry.enrol(new, [scanned(9)], True, FIRST, None).scans == 1
         assert registry.identify([scanned(1)[1]], FIRST)[0].candidates[0].person.startswith(("Person 1", "Damaged"))
-        assert all((cases.search(again), drafts.search(again, FIRST), microscopes.calibrations(again)))
+        assert all((saved_cases(again), drafts.search(again, FIRST), microscopes.calibrations(again)))
         assert audit.trail(again, ADMINISTRATOR)[0]["action"] == "searched"
         assert erasure.forget(again, new, ADMINISTRATOR)["scans_erased"] == 1
         flip_a_bit(store, column)
@@ -76,4 +76,4 @@ def test_a_damaged_patient_record_can_be_corrected_or_erased(store):
     first, second = patients.everyone(store)
     audit.correct_patient(store, FIRST, Patient("Mended"), first)
     assert erasure.forget(store, second.patient.label, ADMINISTRATOR, also=True)["cases_erased"] == 1
-    assert [listing.patient.name for listing in cases.search(store)] == ["Mended"]
+    assert [listing.patient.name for listing in saved_cases(store)] == ["Mended"]

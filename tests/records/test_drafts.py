@@ -9,7 +9,7 @@ from echoslide.core.records.store import Store
 from echoslide.core.review.patient import Patient
 
 from .. import examples
-from .stored import ADMINISTRATOR, FIRST, SECOND, named, noted, on_disk, rows, small_case, small_scan
+from .stored import ADMINISTRATOR, FIRST, SECOND, named, noted, on_disk, rows, saved_cases, small_case, small_scan
 
 PATIENT = Patient("Simulated person", "007")
 DAY = 86400
@@ -40,7 +40,7 @@ def test_a_draft_is_sealed_files_nobody_and_goes_from_the_files_with_its_patient
     pieces, before = [sealed[12:28] for sealed in (head, body, picture)], on_disk(store)
     assert all(piece in before for piece in pieces)
     assert not any(plain in before for plain in (b"Simulated", b"A remark", b"Doe neck", b"IHDR", b"first"))
-    assert (patients.everyone(store), cases.search(store)) == ([], [])
+    assert (patients.everyone(store), saved_cases(store)) == ([], [])
     assert erasure.forget(store, "007", ADMINISTRATOR)["drafts_erased"] == 1
     assert not any(piece in on_disk(store) for piece in pieces)
 

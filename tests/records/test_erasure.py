@@ -17,7 +17,19 @@ from echoslide.core.review.patient import Patient
 from echoslide.core.settings import settings
 
 from .. import examples
-from .stored import ADMINISTRATOR, FIRST, FIXTURES, ZERO_KEY, named, noted, on_disk, put_in_place, rows, small_case
+from .stored import (
+    ADMINISTRATOR,
+    FIRST,
+    FIXTURES,
+    ZERO_KEY,
+    named,
+    noted,
+    on_disk,
+    put_in_place,
+    rows,
+    saved_cases,
+    small_case,
+)
 
 HER, OTHER = Patient("Zoë O'Test-Müller", "7", date(1990, 2, 28)), Patient("Simulated other", "8")
 
@@ -36,7 +48,7 @@ def erase_elsewhere(who=HER, **options):
 
 
 def held(store):
-    return [record.patient for record in patients.everyone(store)], cases.search(store), drafts.search(store, FIRST)
+    return [record.patient for record in patients.everyone(store)], saved_cases(store), drafts.search(store, FIRST)
 
 
 def note_and_keep(opened):
@@ -80,7 +92,7 @@ def test_she_can_be_entered_afresh(store):
     for opened in (earlier, OpenCase(store, FIRST, small_case())):
         opened.change(lambda case: named(case, HER))
         opened.save()
-    assert [listing.patient for listing in cases.search(store)] == [HER, HER]
+    assert [listing.patient for listing in saved_cases(store)] == [HER, HER]
 
 
 def test_a_tombstone_holds_no_name_and_expires(store, monkeypatch):

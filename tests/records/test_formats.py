@@ -12,7 +12,7 @@ from echoslide.core.records.store import REVISION
 from echoslide.core.review.edits import DescribedCorrection, Edit, PictureEdit, SeedEdit
 
 from . import stored
-from .stored import FIRST, FIXTURES, SECOND, copy_of
+from .stored import FIRST, FIXTURES, SECOND, copy_of, saved_cases
 
 # The keys of these are data, such as a network's name or a DICOM keyword.
 FREE_KEYS = {"settings", "dicom", "versions", "measurements", "added_opinions", "amounts"}
@@ -104,7 +104,7 @@ def test_a_newer_document_is_refused(today):
 def test_the_signatures_of_format_0002_stand_and_its_figures_are_as_recorded(tmp_path, no_models):
     no_models()
     store, said = copy_of(FIXTURES / "0002.backup", tmp_path), json.loads((FIXTURES / "0002.json").read_bytes())
-    assert {listing.id for listing in cases.search(store)} == said["cases"].keys()
+    assert {listing.id for listing in saved_cases(store)} == said["cases"].keys()
     for case_id, told in said["cases"].items():
         case = cases.reopen(store, case_id, FIRST).case
         measured = {(each.subject, each.code, each.unit): each.value for each in case.measurements()}

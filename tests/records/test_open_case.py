@@ -14,7 +14,7 @@ from echoslide.core.records.store import Store
 from echoslide.core.review.patient import Patient
 
 from .. import examples
-from .stored import FIRST, SECOND, fill_disk, named, noted, small_case, small_scan
+from .stored import FIRST, SECOND, fill_disk, named, noted, saved_cases, small_case, small_scan
 
 PATIENT = Patient("Simulated person", "1")
 PATIENCE_S = 30
@@ -100,7 +100,7 @@ def test_work_that_meets_a_conflict_stays_a_draft_until_it_is_saved_as_new(store
         opened.save()
     assert draft_notes(store) == ["Mine"]
     opened.save(as_new=True)
-    assert (sorted(listing.note for listing in cases.search(store)), draft_notes(store)) == (["Mine", "Theirs"], [])
+    assert (sorted(listing.note for listing in saved_cases(store)), draft_notes(store)) == (["Mine", "Theirs"], [])
 
 
 def test_a_draft_of_a_saved_case_goes_on_from_it_after_a_restart(store, opened):
@@ -110,7 +110,7 @@ def test_a_draft_of_a_saved_case_goes_on_from_it_after_a_restart(store, opened):
     again = OpenCase.of_draft(restarted, FIRST, drafts.search(restarted, FIRST)[0].listing.id)
     assert (again.case.note, again.save_state()) == ("Unsaved", "changed")
     again.save()
-    assert ([(each.id, each.revision) for each in cases.search(store)], draft_notes(store)) == (
+    assert ([(each.id, each.revision) for each in saved_cases(store)], draft_notes(store)) == (
         [(opened.origin.target.id, 2)],
         [],
     )
@@ -122,7 +122,7 @@ def test_a_discarded_case_is_never_written_again(store, opened):
     for act in (lambda: note(opened, "More"), opened.save):
         with pytest.raises(EchoslideError, match="discarded"):
             act()
-    assert (draft_notes(store), cases.search(store)) == ([], [])
+    assert (draft_notes(store), saved_cases(store)) == ([], [])
 
 
 def test_a_full_disk_is_noted_and_loses_nothing(store, opened):

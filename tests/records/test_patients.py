@@ -8,7 +8,7 @@ from echoslide.core.records.store import Store
 from echoslide.core.review.edits import Sign
 from echoslide.core.review.patient import Patient
 
-from .stored import ADMINISTRATOR, FIRST, FIXTURES, ZERO_KEY, named, put_in_place, small_case
+from .stored import ADMINISTRATOR, FIRST, FIXTURES, ZERO_KEY, named, put_in_place, saved_cases, small_case
 
 NAME, BORN = "Simulated person", date(1990, 2, 28)
 
@@ -31,7 +31,7 @@ def test_one_name_with_other_ids_or_birth_dates_is_other_people(store):
         erasure.forget(store, NAME, ADMINISTRATOR)
     for gone in ("1", f"{NAME}, born 1990-02-28"):
         assert erasure.forget(store, gone, ADMINISTRATOR, also=False)["cases_erased"] == 1
-    assert {listing.patient for listing in cases.search(store)} == {Patient(NAME), Patient(NAME, "2")}
+    assert {listing.patient for listing in saved_cases(store)} == {Patient(NAME), Patient(NAME, "2")}
 
 
 def test_an_id_is_one_person_whose_record_gains_what_it_lacked(store):
@@ -46,7 +46,7 @@ def test_an_id_on_record_as_someone_else_is_refused_until_the_record_is_correcte
     first = save(store, Patient(NAME, "1", BORN))
     with pytest.raises(EchoslideError, match=f"That id is on record as {NAME}"):
         save(store, other)
-    assert (cases.search(store), on_record(store)) == ([first], [Patient(NAME, "1", BORN)])
+    assert (saved_cases(store), on_record(store)) == ([first], [Patient(NAME, "1", BORN)])
     with store.transaction() as connection:
         patients.correct(store, connection, other)
     save(store, other)
@@ -67,7 +67,7 @@ def test_nobody_is_erased_for_a_name_that_is_not_on_record(store):
     for text, cause in (("Simulated", "Nobody"), (" ", "Give the person")):
         with pytest.raises(EchoslideError, match=cause):
             erasure.forget(store, text, ADMINISTRATOR)
-    assert len(cases.search(store)) == 1
+    assert len(saved_cases(store)) == 1
 
 
 def test_a_person_of_format_0001_is_found_by_name_and_is_not_a_namesake_with_an_id(database, configure):
@@ -78,7 +78,7 @@ def test_a_person_of_format_0001_is_found_by_name_and_is_not_a_namesake_with_an_
     namesake = save(store, Patient(NAME, "1"))
     assert on_record(store) == [Patient(NAME), Patient(NAME, "1")]
     erased = erasure.forget(store, Patient(NAME), ADMINISTRATOR, also=False)
-    assert (erased["scans_erased"], erased["cases_erased"], cases.search(store)) == (1, 4, [namesake])
+    assert (erased["scans_erased"], erased["cases_erased"], saved_cases(store)) == (1, 4, [namesake])
 
 
 def test_erasure_takes_a_name_out_of_the_log_of_a_case_that_it_was_once_typed_on(store):

@@ -9,7 +9,7 @@ from echoslide.core.records.open_case import OpenCase
 from echoslide.core.records.registry import Registry
 from echoslide.core.records.store import Store
 
-from .stored import ADMINISTRATOR, FIRST, small_case
+from .stored import ADMINISTRATOR, FIRST, saved_cases, small_case
 
 COUNT = sa.select(sa.func.count()).select_from(tables.cases)
 
@@ -20,7 +20,7 @@ def test_a_reading_holds_up_no_save_and_does_not_see_it(store):
         for writer in (store, Store.at()):
             pool.submit(cases.save, writer, small_case(), FIRST).result(60)
         assert connection.scalar(COUNT) == 0
-    assert len(cases.search(store)) == 2
+    assert len(saved_cases(store)) == 2
 
 
 def test_lists_and_an_open_cases_state_are_read_while_a_save_is_under_way(store):
@@ -29,7 +29,7 @@ def test_lists_and_an_open_cases_state_are_read_while_a_save_is_under_way(store)
     def read_all():
         opened.catch_up()
         unfilled = drafts.search(store, FIRST), patients.everyone(store), Registry(store).snapshot().entries
-        counts = len(cases.search(store)), len(audit.trail(store, ADMINISTRATOR))
+        counts = len(saved_cases(store)), len(audit.trail(store, ADMINISTRATOR))
         return opened.save_state(), counts, any(unfilled), microscopes.calibrations(store)
 
     with ThreadPoolExecutor(1) as pool, store.transaction():

@@ -12,7 +12,7 @@ from echoslide.core.review.edits import Sign
 from echoslide.core.review.patient import Patient, name_in_any_order
 
 from .. import examples
-from .stored import ADMINISTRATOR, FIRST, named, noted, small_case
+from .stored import ADMINISTRATOR, FIRST, named, noted, saved_cases, small_case
 
 HER = Patient("Zoë O'Brien-Müller")
 
@@ -24,8 +24,8 @@ def save(store, patient):
 def test_search_ignores_accents_and_punctuation(store):
     hers, _ = save(store, HER), save(store, Patient("Simulated other"))
     for words in ("zoe", "muller", "O\u2019Brien", "obrien", "MÜLLER zoë", "O'Brien-Muller", "Zoe\u0308"):
-        assert cases.search(store, words) == [hers], words
-    assert cases.search(store, "zoe other") == []
+        assert saved_cases(store, words) == [hers], words
+    assert saved_cases(store, "zoe other") == []
     assert patients.alike(store, Patient("Muller, Zoe O\u2019Brien")) == [HER]
 
 
@@ -53,12 +53,12 @@ def test_the_command_filters_by_tool_status_and_day(store, run):
 
 def test_a_second_search_decrypts_only_what_has_changed(store, monkeypatch):
     listings = [cases.save(store, small_case(), FIRST) for _ in range(5)]
-    cases.search(store)
+    saved_cases(store)
     cases.save(store, noted(small_case(), "Changed"), FIRST, Target(listings[0].id, 1))
     cases.delete(store, Target(listings[1].id, 1), FIRST)
     opened, unseal = [], store.unseal
     monkeypatch.setattr(store, "unseal", lambda sealed: opened.append(sealed) or unseal(sealed))
-    assert (sorted(listing.note for listing in cases.search(store)), len(opened)) == (["", "", "", "Changed"], 1)
+    assert (sorted(listing.note for listing in saved_cases(store)), len(opened)) == (["", "", "", "Changed"], 1)
 
 
 @pytest.mark.parametrize("number", ["", "7"])
@@ -66,9 +66,9 @@ def test_a_second_search_decrypts_only_what_has_changed(store, monkeypatch):
 def test_a_correction_shows_in_the_list_and_leaves_the_revision(store, number, name):
     typed, right = Patient("zoë mctest", number), Patient(name, number)
     listing = save(store, typed)
-    cases.search(store)
+    saved_cases(store)
     audit.correct_patient(store, FIRST, right, patients.record_of(store, typed))
-    assert [found.patient for words in (name, "mctest") for found in cases.search(store, words)] == [right, right]
+    assert [found.patient for words in (name, "mctest") for found in saved_cases(store, words)] == [right, right]
     assert cases.reopen(store, listing.id, FIRST).case.patient == typed
 
 

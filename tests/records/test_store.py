@@ -19,7 +19,7 @@ from echoslide.core.review.patient import Patient
 from echoslide.core.settings import settings
 
 from .. import examples
-from .stored import FIXTURES, ZERO_KEY, fill_disk, named, on_disk
+from .stored import FIXTURES, ZERO_KEY, fill_disk, named, on_disk, saved_cases
 
 BY = User("first", administrator=True)
 PATIENT = Patient("Person 0")
@@ -36,7 +36,7 @@ def store(database):
 
 def contents(store):
     entries = Registry(store).snapshot().entries
-    return [entry.person for entry in entries], cases.search(store), microscopes.calibrations(store)
+    return [entry.person for entry in entries], saved_cases(store), microscopes.calibrations(store)
 
 
 def test_records_are_sealed_and_erasure_reaches_the_files(store):
@@ -122,7 +122,7 @@ def test_a_full_disk_is_a_clear_error_and_changes_nothing():
     fill_disk(store)
     with pytest.raises(EchoslideError, match=r"disk is full.*Nothing was changed"):
         cases.save(store, named(examples.thyroid(), PATIENT), BY)
-    assert (cases.search(store), patients.everyone(store)) == ([], [])
+    assert (saved_cases(store), patients.everyone(store)) == ([], [])
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -134,7 +134,7 @@ def test_200_kills_during_writes_lose_nothing_acknowledged(database):
         check=True,
     )
     acknowledged, store = json.loads(done.stdout), Store.at()
-    listings = cases.search(store)
+    listings = saved_cases(store)
     assert len(acknowledged) >= 200
     assert set(acknowledged) <= {listing.id for listing in listings}
     with store.transaction() as connection:

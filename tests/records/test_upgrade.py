@@ -37,6 +37,7 @@ from .stored import (
     on_disk,
     put_in_place,
     rows,
+    saved_cases,
 )
 
 FIXTURE = FIXTURES / "0001-states.backup"
@@ -143,7 +144,7 @@ def test_the_whole_store_comes_through(database, configure, no_models, way):
         assert np.array_equal(template.signature, signature(registry.lobe(entry)))
         assert registry.identify([template], FIRST)[0].candidates[0].person == entry.person
     no_models()
-    listings = {listing.id: listing for listing in cases.search(store)}
+    listings = {listing.id: listing for listing in saved_cases(store)}
     assert len(listings) == len(SAID["cases"])
     for name, said in SAID["cases"].items():
         check_listing(listings[said["listing"]["id"]], said)

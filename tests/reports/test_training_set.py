@@ -73,7 +73,7 @@ def test_many_cases_of_all_three_tools_come_back_as_training_data(run, tmp_path)
     for left_out in (ovaries[1], examples.ovary().signed("first")):
         cases.save(store, left_out, FIRST)
     status, text = run("training-set", tmp_path / "sets.zip")
-    assert (status, "4 of the 6 cases" in text) == (0, True)
+    assert (status, "4 of 6 cases" in text) == (0, True)
     assert not any(part in (tmp_path / "sets.zip").read_bytes() for part in (b"Ruth", b"R-17"))
     zipfile.ZipFile(tmp_path / "sets.zip").extractall(root := tmp_path / "data")
     labelled = follicles.labelled(root, "train")

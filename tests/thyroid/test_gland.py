@@ -182,6 +182,7 @@ def test_pictures_of_different_days_give_no_volume():
     planes_apart, lobes_apart = dated("20240101", "20260101", "", ""), dated(*["20240101"] * 2, *["20260101"] * 2)
     assert (planes_apart.gland.lobes["right"].ml, planes_apart.gland.nodules[1].solid.ml) == (None, None)
     assert (lobes_apart.gland.ml, "different days" in report_of(lobes_apart).summary.reasons[0]) == (None, True)
+    assert all(f"{side} lobe" in report_of(lobes_apart).summary.headline for side in ("right", "left"))
 
 
 def test_the_table_export_has_the_volumes():

@@ -110,7 +110,7 @@ def count(
     """Fields add up. One that holds over 2 mm² by itself gives its hot spot, since its average would dilute that."""
     figures, unreviewed, near_misses, area = [], 0, 0, 0.0
     for field in fields:
-        spot, level = field.hot_spot(threshold), field.threshold if threshold is None else threshold
+        spot, level = field.hot_spot(threshold), field.level(threshold)
         inside = [field.figures[index] for index in field.in_counted_area(threshold)]
         scores = [figure.score or 0 for figure in inside if figure.accepted is None]
         figures += inside

@@ -12,7 +12,7 @@ from ..outline import Ovary
 from .follow import Plane, planes
 from .tracks import Track, tracks
 
-MASS_FROM_SHARE = 0.25  # of the frames that show the outline
+MASS_FROM_SHARE = 0.25  # of the frames that show the outline, weighted by its area
 _AN_END_UNDER = 0.42  # of the largest section's area
 _THE_MIDDLE_OVER = 0.8
 _FEWEST_PLANES = 16  # from end to end. With fewer, a small follicle can lie between two

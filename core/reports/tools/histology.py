@@ -31,9 +31,8 @@ _LIMITS = (
 def shapes(field: Field, threshold: float | None, current: int | None = None) -> list[Shape]:
     """`current` is the index of a figure to point at."""
     reach, drawn = np.full(2, _BOX_UM / field.um_per_px / 2), []
-    level = field.threshold if threshold is None else threshold
     for index, figure in enumerate(field.figures):
-        style: Style = "mitotic" if figure.kind(level) == "mitotic" else "lookalike"
+        style: Style = "mitotic" if figure.kind(field.level(threshold)) == "mitotic" else "lookalike"
         style = "rejected" if figure.accepted is False else style
         drawn.append(Shape(box(figure.centre - reach, figure.centre + reach), style, "▼" if index == current else ""))
         drawn.append(Shape(figure.outline, "fine"))
@@ -64,7 +63,7 @@ def verdict(total: Count) -> tuple[str, str]:
 
 def _why_final(total: Count) -> str:
     if not total.undecided and total.rejected_together:
-        return f"Every likely candidate was decided, and {total.rejected_together} others were rejected together."
+        return f"Every likely candidate was decided, and the rest ({total.rejected_together}) rejected together."
     if not total.undecided:
         return "Every candidate was decided."
     highest = mitotic_score(max(total.likely), total.tissue_mm2)

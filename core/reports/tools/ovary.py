@@ -92,8 +92,11 @@ def pconet_text(score: float) -> str:
 
 
 def sweep_text(sweep: Sweep) -> str:
-    count = counted(sweep.count, "follicle") + (" of 2 to 9 mm" if sweep.scale else "")
-    return f"{count} in the whole ovary" if sweep.proposal.whole else f"At least {count}"
+    count = counted(sweep.count, "follicle") if sweep.count else "No follicles"
+    count += " of 2 to 9 mm" if sweep.scale else ""
+    if sweep.proposal.whole:
+        return f"{count} in the whole ovary"
+    return f"At least {count}" if sweep.count else f"{count} in this part of the ovary"
 
 
 def morphologies(case: Case) -> dict[str, str]:

@@ -136,7 +136,7 @@ def headline(case: ThyroidCase) -> str:
     if total := gland_volume_text(gland):
         parts.append(f"Gland volume {total}: {', '.join(lobes)}")
     elif lobes:
-        parts.append(f"Volume of the {lobes[0]}")
+        parts.append(f"Volume of the {', and of the '.join(lobes)}")
     elif areas:
         parts.append(f"Outline of {areas[0]}" if len(case.pictures) == 1 else "No lobe has a volume")
     if nodules := [nodule.solid for nodule in gland.nodules.values() if nodule.solid.sections]:

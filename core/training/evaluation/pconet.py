@@ -20,7 +20,7 @@ _MEASURED = (
     " Measured on turned and zoomed copies of its own training pictures, which is the paper's kind of split, and then "
     "on the `test` groups with MMOTU's normal test ovaries."
 )
-_PAPER = "Trained as the paper does, on the `train` pictures that have a label." + _MEASURED
+_PAPER = "Trained with the paper's optimiser, batch and length, on the `train` pictures that have a label." + _MEASURED
 _LIMITS = (
     "The polycystic pictures are of ten groups in all, from other sources than the rest, and most labels are "
     "model-labelled.",

@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 
 from echoslide.core.errors import EchoslideError
 from echoslide.pages import navigation
-from echoslide.pages.server import guard, owner, private, together, uploads
+from echoslide.pages.server import guard, owner, private, uploads
 from echoslide.pages.server.policy import policy
 from echoslide.pages.viewer import component
 
@@ -37,5 +37,5 @@ app = st.App(
     main,
     lifespan=lifespan,
     routes=[private.ROUTE, uploads.ROUTE, component.ROUTE],
-    middleware=[Middleware(guard.Guard), Middleware(together.Together)],
+    middleware=[Middleware(guard.Guard)],
 )

@@ -6,6 +6,7 @@ import streamlit as st
 
 from ..core.records import cases, deliveries, drafts, patients, training_data
 from ..core.records.cases import Target
+from ..core.records.damage import notice
 from ..core.records.drafts import Draft
 from ..core.records.listings import Listing
 from ..core.records.search import Query, Status, find
@@ -64,10 +65,12 @@ def page() -> None:
 
 def _export_for_training(listings: list[Listing]) -> None:
     with st.spinner("Reading the cases"):
-        file, used = training_data.export(records.store(), listings, user())
-    why = " Simulated and unreviewed cases are left out." if used < len(listings) else ""
-    st.success(f"It holds {used} of {counted(len(listings), 'case')}.{why}")
-    exports.hand_over(file, [], named=False)
+        made = training_data.export(records.store(), listings, user())
+    why = " Simulated and unreviewed cases are left out." if made.used + len(made.damaged) < len(listings) else ""
+    st.success(f"It holds {made.used} of {counted(len(listings), 'case')}.{why}")
+    if made.damaged:
+        st.warning(notice(made.damaged))
+    exports.hand_over(made.file, [], named=False)
 
 
 def _query() -> Query:

@@ -20,7 +20,9 @@ from .slides.page import analyse, open_slide
 from .thyroid.comparison import Comparison
 from .workbench import links
 from .workbench.bench import Bench
-from .workbench.workspace import workspace
+from .workbench.workspace import Workspace, workspace
+
+_BLOCKED = "This stop needs a sample here, and you have work of your own open."
 
 
 @dataclass(frozen=True)
@@ -69,17 +71,32 @@ _STOPS = (
 )
 
 
-def go_to(number: int) -> None:
+def go_to(number: int, closing: bool = False) -> None:
+    """Its sample takes the place of someone's own scans only if they have said so."""
     stop, space = _STOPS[number], workspace()
     with st.spinner("Simulating the sample"):
-        if stop.sample:
-            case = stop.sample()
-            space.open(case.tool, [OpenCase(records.store(), user(), case)])
-        elif stop.page == "slides":
-            open_slide(opener.simulated())
-            analyse(space)
+        if closing or not _in_the_way(stop):
+            _open_sample(stop, space)
     space.tour_stop = number
     links.go(stop.page)
+
+
+def _open_sample(stop: _Stop, space: Workspace) -> None:
+    if stop.sample:
+        case = stop.sample()
+        space.open(case.tool, [OpenCase(records.store(), user(), case)])
+    elif stop.page == "slides":
+        open_slide(opener.simulated())
+        analyse(space)
+
+
+def _in_the_way(stop: _Stop) -> bool:
+    """Whether anything but samples is open where this stop opens its own."""
+    space = workspace()
+    if stop.page == "slides":
+        return bool(space.slide and not space.slide.slide.simulated)
+    cases = [bench.opened for bench in space.batch(stop.sample().tool)] if stop.sample else []
+    return any(each.pending or not all(own.scan.simulated for own in each.case.originals.values()) for each in cases)
 
 
 def _own_bench(stop: _Stop) -> Bench[Any] | None:
@@ -94,15 +111,18 @@ def banner(page: str) -> None:
     space = workspace()
     if (number := space.tour_stop) is None:
         return
-    stop, going_to = _STOPS[number], None
-    bench = _own_bench(stop)
+    stop, going_to, closing = _STOPS[number], None, False
+    bench, blocked = _own_bench(stop), _in_the_way(stop)
+    here = stop.page == page and (bench is not None or stop.sample is None or blocked)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="tour"):
-        here = stop.page == page and (bench is not None or stop.sample is None)
-        st.markdown(f"**Tour, {number + 1} of {len(_STOPS)}.** {stop.text if here else ''}", width="stretch")
+        text = (_BLOCKED if blocked else stop.text) if here else ""
+        st.markdown(f"**Tour, {number + 1} of {len(_STOPS)}.** {text}", width="stretch")
         if not here and st.button("Back to the tour", type="primary"):
             if bench:
                 links.go(stop.page)
             going_to = number
+        if here and blocked and st.button("Close mine, and open the sample", key=f"tour-closing-{number}"):
+            going_to, closing = number, True
         if here and bench and stop.finish and st.button("Do it for me"):
             stop.finish(bench)
         if here and number and st.button("Back"):
@@ -111,4 +131,4 @@ def banner(page: str) -> None:
             going_to = number + 1
         st.button("End the tour", on_click=setattr, args=(space, "tour_stop", None))
     if going_to is not None:
-        go_to(going_to)
+        go_to(going_to, closing)

@@ -2,6 +2,7 @@
 
 import functools
 import json
+from dataclasses import replace
 
 import av
 import cv2
@@ -15,6 +16,7 @@ from echoslide.core.ovary.case import OVARIES, Case, Picture
 from echoslide.core.ovary.edits import DIAMETERS, AnswerHistory, SetDiameter
 from echoslide.core.records.documents import from_document, stills_of, to_document
 from echoslide.core.records.packed import Packed
+from echoslide.core.review.pictures import Original
 from echoslide.core.samples import demo
 from echoslide.core.samples.neck import Neck, simulate_neck
 from echoslide.core.samples.ovary import Scanner
@@ -114,3 +116,9 @@ def write_clip(path, scan):
             movie.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
         movie.mux(stream.encode())
     return path
+
+
+def real(case):
+    """As if its pictures were a patient's."""
+    scans = {number: replace(own.scan, simulated=False) for number, own in case.originals.items()}
+    return replace(case, originals={number: Original(scan, {0: scan}) for number, scan in scans.items()})

@@ -135,10 +135,11 @@ def training_set(
     if file.exists():
         raise EchoslideError(f"{file} already exists. Choose another name.")
     found = find(store, Query(" ".join(words or ()), tool))
-    made, used = training_data.export(store, found.listings, user)
-    write_whole(file, io.BytesIO(made.content))
-    print(f"Wrote {file}, with {used} of {counted(len(found.listings), 'case')}. Check its pictures for burnt-in text.")
-    _end_naming([f"case {target.id}" for target in found.damaged])
+    made = training_data.export(store, found.listings, user)
+    write_whole(file, io.BytesIO(made.file.content))
+    held = f"{made.used} of {counted(len(found.listings), 'case')}"
+    print(f"Wrote {file}, with {held}. Check its pictures for burnt-in text.")
+    _end_naming([*made.damaged, *(f"case {target.id}" for target in found.damaged)])
 
 
 def delete(

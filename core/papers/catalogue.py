@@ -8,7 +8,7 @@ from ..review.study import ToolName
 @dataclass(frozen=True)
 class Claim:
     what: str
-    claimed: float | None  # None for a method of our own, which stands beside the paper's
+    claimed: float | None  # None where the paper gives no such figure
     model: str  # the card that measures it
     figure: str
 
@@ -26,6 +26,9 @@ class Paper:
     why_they_differ: str
     cards: dict[str, str]  # by model
 
+
+_UNSEEN, _COPIES = "Accuracy, unseen groups", "Accuracy, copies of training pictures"
+_BASELINE = "Accuracy, unseen groups, from size and corners alone"
 
 PAPERS = {
     paper.tool: paper
@@ -45,25 +48,16 @@ PAPERS = {
                 "Score": "Polycystic or not, from 582,690 weights",
             },
             claims=(
-                Claim(
-                    "PCONet, on copies of its training pictures",
-                    0.9812,
-                    "pconet_paper",
-                    "Accuracy, copies of training pictures",
-                ),
-                Claim("PCONet, on other patients", 0.9812, "pconet_paper", "Accuracy, unseen groups"),
-                Claim(
-                    "InceptionV3, on copies of its training pictures",
-                    0.9656,
-                    "inception",
-                    "Accuracy, copies of training pictures",
-                ),
-                Claim("InceptionV3, on other patients", 0.9656, "inception", "Accuracy, unseen groups"),
-                Claim("PCONet as we train it, on other patients", None, "pconet", "Accuracy, unseen groups"),
+                Claim("PCONet, on unseen patients", 0.9812, "pconet_paper", _UNSEEN),
+                Claim("InceptionV3, on unseen patients", 0.9656, "inception", _UNSEEN),
+                Claim("PCONet as we train it, on unseen patients", None, "pconet", _UNSEEN),
+                Claim("A guess from a picture's size and corners", None, "pconet_paper", _BASELINE),
+                Claim("PCONet, on copies of its training pictures", None, "pconet_paper", _COPIES),
+                Claim("InceptionV3, on copies of its training pictures", None, "inception", _COPIES),
             ),
-            why_they_differ="The public training set is eight pictures copied many times, and on such copies our "
-            "accuracy is near the claim. On other patients it falls, and the paper's own test pictures were never "
-            "published.",
+            why_they_differ="The claims are for 339 web pictures that were never published, and the public training "
+            "set is eight pictures copied many times. The paper's recipe comes near its claim on such copies, but on "
+            "other patients it does little better than a guess that never sees the ovary.",
             cards={
                 "ovary": "Our ovary finder",
                 "follicles": "Our follicle finder",
@@ -93,7 +87,7 @@ PAPERS = {
                     "IMFRCNN, mean average precision", 0.262, "imfrcnn", "mAP on ICPR12, over box overlaps 0.5 to 0.95"
                 ),
                 Claim(
-                    "Malignancy on BreakHis: its accuracy, our own model's AUC",
+                    "Benign or malignant: the claim is an accuracy, and ours an AUC",
                     0.965,
                     "tissue",
                     "AUC for carcinoma on breakhis, with that set left out",

@@ -62,7 +62,9 @@ def _boxed(centre_and_size: np.ndarray, style: Style) -> Shape:
 def _answer(scan: Scan, detector: Detector) -> Answer:
     found = detect(scan, detector)
     mitoses, others = len(found.mitoses()), len(found.figures) - len(found.mitoses())
-    words = f"{counted(mitoses, 'mitosis', 'mitoses')} in green." if mitoses else "No mitosis was marked."
+    marked = f"{counted(mitoses, 'mitosis', 'mitoses')} in green" if mitoses else "no mitosis is marked"
+    width, height = np.array([scan.width, scan.height]) * found.um_per_px
+    words = f"In this part of the field, {width:.0f} by {height:.0f} µm: {marked}."
     if others:
         words += f" Dashed: {counted(others, 'less likely candidate')}."
     return Answer(drawn(scan, shapes(found, None)), words)

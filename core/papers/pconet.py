@@ -9,7 +9,7 @@ from ..models.network import network
 from ..ovary import inputs, second_opinion
 from ..ovary.case import Case
 from ..ovary.pattern import pattern
-from ..reports.tools.ovary import PATTERNS, pconet_text, shapes
+from ..reports.tools.ovary import PATTERNS, pconet_text, shapes, sweep_text
 from ..review.pictures import CasePicture
 from .walkthrough import Answer, Walkthrough, drawn
 
@@ -26,11 +26,11 @@ def walkthrough(case: Case, picture: CasePicture) -> Walkthrough:
     wash = second_opinion.wash(opinion, (scan.width, scan.height))
     share = wash[..., 3:] / 255
     looked = replace(scan, pixels=(scan.pixels * (1 - share) + wash[..., :3] * share).astype(np.uint8))
-    theirs = (
-        f"Score {pconet_text(opinion.score)}. Orange shows where it looked. It gives nothing that could be corrected."
-    )
+    theirs = f"PCONet, as we train it: {pconet_text(opinion.score)}. Orange shows where it looked."
     seen = pattern(section)
-    ours = f"{PATTERNS[seen.kind]}. {seen.reason} A click corrects any follicle."
+    ours = f"{PATTERNS[seen.kind]}. {seen.reason}"
+    if sweep := case.sweeps.get(picture.number):
+        ours = f"{sweep_text(sweep)}, from the sweep. This is its frame {picture.frame + 1}."
     return Walkthrough(stages, Answer(drawn(looked), theirs), Answer(drawn(scan, shapes(case, picture)), ours))
 
 

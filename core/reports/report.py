@@ -35,6 +35,7 @@ class View:
     side: Side | None = None  # the patient's
     role: str | None = None  # what an ultrasound picture shows, in words
     notes: tuple[str, ...] = ()  # sentences for under it
+    overruled: bool = False  # she gave numbers of her own, and left its outlines as they were drawn
 
     @classmethod
     def of(cls, title: str, case: Study, picture: CasePicture, shapes: list[Shape]) -> "View":

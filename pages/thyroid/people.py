@@ -31,7 +31,7 @@ def enrolled(registry: Registry) -> None:
             st.button(f"Delete scan-{number}", on_click=actions.on_press(registry.remove, number, user()))
     if user().administrator:
         if registry is not records.registry():
-            st.caption("Erasing someone here erases them from the real records too.")
+            st.caption("Erasure alone reaches further: it also erases anyone of that name from the real records.")
         erasure.panel([record.patient for record in patients.everyone(registry.store) if record.key in names])
     if names:
         scans = Counter(entry.key for entry in snapshot.entries)

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from echoslide.core.papers.catalogue import PAPERS
+from echoslide.core.samples import demo
 
 # Whether the stop has something to do, and then the result that it ends in.
 STOPS = [
@@ -61,6 +62,19 @@ def test_the_tour_never_decides_for_another_case(arrive):
     user.sees("Do it for me")
     user.sample("Simulated ovary, few follicles")
     expect(user.page.get_by_role("button", name="Do it for me")).to_have_count(0)
+
+
+def test_the_tour_closes_her_own_scan_only_when_told_to(arrive, saved):
+    user = arrive("pcos")
+    user.open(saved(demo.ovary_scan("", 4).pixels, "hers.png"))
+    user.go("Echoslide")
+    user.page.get_by_role("button", name="Take the tour").click()
+    user.sees("work of your own open")
+    user.press("Next")
+    user.sees("Tour, 2 of")
+    assert user.data("name") == "hers.png"
+    user.press("Close mine, and open the sample")
+    user.shown(demo.SWEEP)
 
 
 @pytest.mark.parametrize("paper", PAPERS.values(), ids=PAPERS)

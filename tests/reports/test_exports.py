@@ -179,7 +179,7 @@ def test_a_redaction_reaches_the_close_ups_in_the_pdf():
 
 
 def test_a_redaction_reaches_the_training_set():
-    hidden, (x, y) = hiding_the_mitosis(examples.histology())
+    hidden, (x, y) = hiding_the_mitosis(examples.real(examples.histology()))
     expected = examples.field_scan().pixels.copy()
     expected[y - 30 : y + 30, x - 30 : x + 30] = 0
     (picture,) = pictures_in_zip(exported(hidden, "training"))

@@ -25,18 +25,25 @@ _CLASSES: dict[ToolName, tuple[str, ...]] = {
 
 
 def offered(report: Report) -> bool:
+    return bool(_vouched_for(report))
+
+
+def _vouched_for(report: Report) -> list[View]:
     """Each mitosis has a verdict of its own. On an ultrasound scan, only a signature says that nothing was missed."""
-    findings = [finding for view in report.views for finding in view.findings]
-    if report.ultrasound:
-        return report.signed and any(finding.kind in _CLASSES[report.tool] for finding in findings)
-    return any(finding.decided_by == "person" for finding in findings)
+    if report.simulated:
+        return []
+    views = report.for_export(named=False).views
+    if not report.ultrasound:
+        return [view for view in views if any(finding.decided_by == "person" for finding in view.findings)]
+    outlined = [view for view in views if any(finding.kind in _CLASSES[report.tool] for finding in view.findings)]
+    return [view for view in outlined if report.signed and not view.overruled]
 
 
 def files(cases: Iterable[tuple[Report, str]]) -> dict[str, bytes]:
-    """One set for each tool. Each report comes with its group, which stands for the patient."""
+    """One set for each tool, without identifiers. Each report comes with its group, which stands for the patient."""
     sets: dict[ToolName, _Set] = {}
     for report, group in cases:
-        for view in report.views:
+        for view in _vouched_for(report):
             sets.setdefault(report.tool, _Set(report.tool)).add(view, group)
     return {name: content for own in sets.values() for name, content in own.files().items()}
 
@@ -53,8 +60,6 @@ class _Set:
 
     def add(self, view: View, group: str) -> None:
         labels = [(kind, each) for each in view.findings if (kind := self._class_of(each)) in _CLASSES[self.tool]]
-        if all(kind == UNKNOWN for kind, _ in labels):
-            return
         number = len(self.images) + 1
         row = {"file": (file := f"images/{number}.png"), "split": "train", "group": group}
         self.pictures[file] = png(view.visible())
@@ -109,7 +114,7 @@ class _Set:
             texts["follicles.json"] = json.dumps(self.follicles)
         folder = f"{_FOLDERS[self.tool]}/{hashlib.sha256(repr(texts).encode()).hexdigest()[:12]}_reviewed"
         made = self.pictures | {name: text.encode() for name, text in texts.items()}
-        return {f"{folder}/{name}": content for name, content in made.items()} if self.images else {}
+        return {f"{folder}/{name}": content for name, content in made.items()}
 
 
 def _points(finding: Finding) -> list[list[float]]:

@@ -8,7 +8,7 @@ from ...contour import calipers
 from ...imaging.geometry.shapes import Shape, colour_of
 from ...imaging.scan import Scale
 from ...ovary.case import OVARIES, Case
-from ...ovary.edits import FURTHER, SECOND_PLANE
+from ...ovary.edits import FURTHER, SECOND_PLANE, MarkFollicle
 from ...ovary.follicles import Follicle
 from ...ovary.morphology import ANTRAL_MM, DOMINANT_OVER_MM, GUIDELINES, HISTORY_LABELS, VOLUME_ML, printed
 from ...ovary.parts import parts_of
@@ -191,7 +191,9 @@ def _view(title: str, case: Case, picture: CasePicture) -> View:
     rows = _picture_rows(case, picture)
     notes = tuple(f"{name[0].upper()}{name[1:]}: {text}." for name, text in rows.items() if name not in _IN_COLUMNS)
     role = title.lower().removesuffix(f", picture {picture.number}")
-    return replace(View.of(title, case, picture, drawn), side=case.sides.get(ovary or ""), role=role, notes=notes)
+    overruled = case.whole_count(ovary or "") is not None and not picture.each(MarkFollicle)
+    view = View.of(title, case, picture, drawn)
+    return replace(view, side=case.sides.get(ovary or ""), role=role, notes=notes, overruled=overruled)
 
 
 def _picture_rows(case: Case, picture: CasePicture) -> dict[str, str]:

@@ -92,6 +92,7 @@ def report(case: ThyroidCase) -> Report:
             title += f": {role.lower()}"
         view, lobe = View.of(title, case, picture, shapes(case, picture)), case.lobes[number]
         notes = (f"Scale: {scale_text(view.scan.scale, 'mm')}.",)
+        view = replace(view, overruled=any(each.moves for each in case.outlined_in(picture)))
         views.append(replace(view, side=lobe.side, role=picture_title(case, picture).lower(), notes=notes))
     remarks = [f"Picture {each.view.number} has measurements that are left out." for each in case.out_of_view]
     for number, lobe in case.lobes.items():

@@ -48,7 +48,8 @@ def mined(view: View, root: Path, predict: Predict) -> Draw:
 def _drawing(view: View, root: Path, pool: list[fields.LabelledField], alarms: list[fields.Alarm], hard: float) -> Draw:
     mitoses = fields.Places([(field, point) for field in pool for point in field.mitoses])
     data.require(mitoses, root, "histology/<set> with boxes.csv")
-    easy = fields.false_alarms(alarms)
+    if not (easy := fields.false_alarms(alarms)):
+        raise data.NoRowsError(f"The sets under {root} have no negatives. Add more fields, or a fully marked set.")
     kinds = [
         _Kind(mitoses, 0.40, 1),
         _Kind(easy, 0.27, 0),

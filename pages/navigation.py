@@ -11,7 +11,7 @@ from . import administration, cases, gate, home, inbox, tour
 from .histology import page as histopathology
 from .papers import page as papers
 from .pcos import page as pcos
-from .server import access, private
+from .server import access, internals, private
 from .server.policy import policy
 from .slides import page as slides
 from .thyroid import page as thyroid
@@ -73,3 +73,4 @@ def run() -> None:
     with errors_shown():
         current.run()
     actions.show_refusals()
+    internals.forget_vanished_widgets()

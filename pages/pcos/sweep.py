@@ -8,7 +8,6 @@ from ...core.ovary.case import Case
 from ...core.ovary.sweep.edits import FollowClip
 from ...core.ovary.sweep.review import Sweep
 from ...core.reports.tools.ovary import swept_shapes
-from ...core.review.edits import ChooseFrame
 from ..viewer.component import Event, Scene
 from ..viewer.film import film
 from ..workbench import actions
@@ -42,9 +41,7 @@ def scene(bench: Bench[Case], sweep: Sweep) -> Scene:
 
 def apply(bench: Bench[Case], sweep: Sweep, event: Event) -> None:
     frame, picture = event.frame, sweep.picture
-    if event.kind == "frame":
-        bench.decide_as_seen(ChooseFrame(picture.number, frame))
-    elif event.mode == _RESIZE or event.kind == "move":
+    if event.mode == _RESIZE or event.kind == "move":
         calipers.apply(bench, picture, frame, event)
     elif event.kind != "add":
         return

@@ -83,7 +83,6 @@ class Controls:
     tool: str
     can_undo: bool | None = None  # None where there is no undo
     can_redo: bool | None = None
-    room_below_px: int = 0
 
 
 def viewer(
@@ -128,7 +127,6 @@ def viewer(
         "tool": controls.tool,
         "canUndo": controls.can_undo,
         "canRedo": controls.can_redo,
-        "roomBelow": controls.room_below_px,
         "seen": last_seen.get(name, 0),
     }
     key = f"{name}-viewer"

@@ -1,4 +1,4 @@
-"""The case's pictures with their roles, Add and Remove, and the choice of a pane or a frame."""
+"""The case's pictures with their roles, Add and Remove, and the choice of a pane."""
 
 import functools
 from collections.abc import Callable
@@ -7,13 +7,11 @@ from typing import Any
 import streamlit as st
 
 from ...core.imaging.scan import Side
-from ...core.review.edits import ChoosePane, Edit, RemovePicture
+from ...core.review.edits import ChoosePane, RemovePicture
 from ...core.review.pictures import CasePicture
 from ..viewer import component, pictures
 from . import actions, inputs, uploads
 from .bench import Bench
-
-ToFrame = Callable[[Any, CasePicture, int], list[Edit]]  # the edits that take a case's picture to another frame
 
 _PANES: dict[Side | None, str] = {None: "Whole screen", "left": "Left pane", "right": "Right pane"}
 
@@ -55,22 +53,3 @@ def pane(bench: Bench[Any], picture: CasePicture) -> None:
     inputs.choice(bench, f"pane-{picture.number}", "Pane", _PANES, picture.pane, choose)
     if picture.scan.scales_differ and not picture.scan.scale:
         st.caption("Its regions differ in scale. Each outline takes that of its own.")
-
-
-def frame(bench: Bench[Any], picture: CasePicture, to_frame: ToFrame) -> None:
-    """People count frames from one."""
-    at_hand, count = picture.original.frames_at_hand, picture.original.scan.frame_count
-    if len(at_hand) < 2:
-        return
-    binding = inputs.bound(
-        bench,
-        f"frame-{picture.number}",
-        picture.frame + 1,
-        lambda number: bench.decide(
-            *to_frame(bench.case, bench.case.pictures.get(picture.number, picture), number - 1)
-        ),
-    )
-    if len(at_hand) == count:
-        st.slider("Frame", 1, count, **binding)
-    else:
-        st.select_slider(f"Frame, of the {len(at_hand)} that were kept", [index + 1 for index in at_hand], **binding)

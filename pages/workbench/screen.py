@@ -13,22 +13,23 @@ from ...core.imaging.scan import Scale
 from ...core.records import drafts
 from ...core.records.search import Query
 from ...core.reports.report import counted
-from ...core.review.edits import ChooseFrame, PictureEdit
+from ...core.review.edits import ChooseFrame, Edit, PictureEdit
 from ...core.review.pictures import CasePicture
 from ...core.review.study import ToolName
 from ..server import records
 from ..server.access import user
 from ..viewer import component, seeds
 from ..viewer.component import Event, Scene
+from ..viewer.film import plain_film
 from . import actions, exports, filmstrip, follow_up, layout, notices, record_panel, redaction, scale, strip, uploads
 from .bench import Bench
 from .text import errors_shown
 from .workspace import workspace
 
 Panel = Callable[[Bench[Any], CasePicture], None]
+ToFrame = Callable[[Any, CasePicture, int], list[Edit]]  # the edits that take a case's picture to another frame
 
 _QUICK_SECONDS = 0.5  # work that ends within this is shown at once, with no progress bar
-_FRAME_SLIDER_PX = 72
 _TAKEN = f"Formats: {FORMATS}, or a ZIP of them."
 
 
@@ -50,7 +51,7 @@ class ToolScreen:
     tabs: Mapping[str, Panel]
     batch_row: Callable[[Bench[Any]], None] = lambda bench: None
     point_at: Callable[[Bench[Any], PictureEdit], None] = lambda bench, edit: None  # what was just undone or redone
-    to_frame: filmstrip.ToFrame = lambda case, picture, frame: [ChooseFrame(picture.number, frame)]
+    to_frame: ToFrame = lambda case, picture, frame: [ChooseFrame(picture.number, frame)]
     instead: Callable[[Bench[Any]], bool] = lambda bench: False  # may draw something else in place of the picture
 
 
@@ -86,10 +87,7 @@ def show(screen: ToolScreen) -> None:
     tools = _tools(screen, bench, picture)
     tool = bench.tool if bench.tool in tools else next(iter(tools))
     with middle:
-        scene = screen.scene(bench, picture, tool)
-        _viewer(screen, bench, picture, scene, tools, tool)
-        if not scene.film:
-            filmstrip.frame(bench, picture, screen.to_frame)
+        _viewer(screen, bench, picture, tools, tool)
     with right:
         with st.container():
             notices.show(bench, state, busy)
@@ -157,9 +155,15 @@ def _place(bench: Bench[Any], picture: CasePicture) -> str:
     return f"{bench.id} {picture.number} {picture.frame} {picture.pane}"
 
 
-def _viewer(
-    screen: ToolScreen, bench: Bench[Any], picture: CasePicture, scene: Scene, tools: dict[str, str], tool: str
-) -> None:
+def _finds(event: Event, bench: Bench[Any], picture: CasePicture) -> bool:
+    """Only a sweep, which has modes, takes clicks on other frames than the chosen one."""
+    return event.on == _place(bench, picture) and (bool(event.mode) or event.frame in (-1, picture.frame))
+
+
+def _viewer(screen: ToolScreen, bench: Bench[Any], picture: CasePicture, tools: dict[str, str], tool: str) -> None:
+    scene = screen.scene(bench, picture, tool)
+    if scene.film is None:
+        scene = replace(scene, film=plain_film(picture, f"{bench.id} {picture.number}"))
     if tool == scale.TOOL:
         scene = replace(
             scene, shapes=[*scene.shapes, *scale.shapes(bench.ruler, picture)], handles=seeds.handles(bench.ruler)
@@ -173,7 +177,6 @@ def _viewer(
         tool=tool,
         can_undo=bench.case.can_undo,
         can_redo=bench.case.can_redo(bench.user),
-        room_below_px=_FRAME_SLIDER_PX if len(picture.original.frames_at_hand) > 1 and not scene.film else 0,
     )
     apply = functools.partial(_apply, screen, bench)
     component.viewer(screen.tool, picture.still, bench.case.scan_of(picture).scale, scene, controls, apply)
@@ -187,7 +190,10 @@ def _apply(screen: ToolScreen, bench: Bench[Any], event: Event) -> None:
             screen.point_at(bench, edit)
     elif same_case and event.kind == "tool":
         bench.tool, bench.ruler, bench.corner, bench.picked = event.tool, (), None, None
-    elif not (picture and same_case and (event.kind in ("key", "pick") or event.on == _place(bench, picture))):
+    elif picture and event.kind == "frame" and event.on.startswith(f"{bench.id} {picture.number} "):
+        if event.frame != picture.frame:
+            bench.decide(*screen.to_frame(bench.case, picture, event.frame))
+    elif not (picture and same_case and (event.kind in ("key", "pick") or _finds(event, bench, picture))):
         raise EchoslideError("The picture changed just as you clicked, so that click was not used.")
     elif event.kind in ("key", "pick") or event.tool not in (scale.TOOL, redaction.TOOL):
         screen.apply(bench, picture, event.tool, event)

@@ -105,6 +105,31 @@ def test_a_sweep_opens_on_its_widest_frame_and_keeps_what_was_measured_in_anothe
     expect(user.page.locator(".gland tr", has_text="Nodule")).to_have_count(2)
 
 
+def test_a_clip_is_scrubbed_with_no_server_and_takes_the_frame_where_she_lets_go(arrive, tmp_path):
+    frames, lobes = swept()
+    (tmp_path / "sweep.mp4").write_bytes(clip([frame[..., 0] for frame in frames]))
+    user = arrive("thyroid")
+    user.open(tmp_path / "sweep.mp4")
+    fetched = "root => root.viewer.player.images.every(image => image.naturalWidth)"
+    user.page.wait_for_function(fetched, arg=user.viewer.element_handle())
+    before, track = (len(user.requests), user.data("on")), user.page.get_by_role("slider", name="Frame").bounding_box()
+    user.page.mouse.move(track["x"] + 2, track["y"] + track["height"] / 2)
+    user.page.mouse.down()
+    user.page.mouse.move(track["x"] + track["width"], track["y"], steps=8)
+    user.sees(f"Frame {len(frames)}")
+    user.idle()
+    assert (len(user.requests), user.data("on")) == before
+    user.page.mouse.up()
+    user.idle()
+    assert user.data("film")["chosen"] == len(frames) - 1
+    user.page.keyboard.press(",")
+    user.viewer.evaluate("root => root.viewer.tap([200, 200])")  # before the frame that she sees has been taken
+    user.sees("that click was not used")
+    user.idle()
+    user.click(*geometry.resample(lobes[-2], 5))
+    assert (user.data("film")["chosen"], len(user.data("handles"))) == (len(frames) - 2, 5)
+
+
 def test_enrolment_looks_first_and_outlives_a_restart(arrive, saved, tmp_path):
     name = "**Zoë** <b>:red[1]"
     first, second = own_neck(2, 0), own_neck(2, 1)

@@ -67,7 +67,7 @@ class Viewer {
     const top = this.root.getBoundingClientRect().top + document.querySelector(".stMain").scrollTop;
     const room = Math.max(Math.floor(window.innerHeight - top - FOOTER_PX), LEAST_HEIGHT_PX);
     document.documentElement.style.setProperty("--bench-height", `${room}px`);
-    this.root.style.height = `${Math.min(room - this.data.roomBelow, this.root.clientWidth + 160)}px`;
+    this.root.style.height = `${Math.min(room, this.root.clientWidth + 160)}px`;
   }
 
   // Python's choice, or one that it has not answered yet.
@@ -187,7 +187,7 @@ class Viewer {
     if (target === camera.canvas) actions.enter = () => (this.aiming ? this.tap(camera.middle, shift) : (this.aiming = true));
     if (this.data.film) {
       const { player } = this;
-      Object.assign(actions, { ",": () => player.go(player.at - 1), ".": () => player.go(player.at + 1) });
+      Object.assign(actions, { ",": () => player.step(-1), ".": () => player.step(1) });
       if (!target?.matches("button, summary")) actions[" "] = () => player.toggle();
     }
     for (const own of this.data.gallery?.keys ?? []) actions[own] = () => this.send({ kind: "key", key: own });
@@ -205,17 +205,18 @@ class Viewer {
       this.fitWindow();
       const { settling } = this.data;
       const playing = this.player.current;
-      const shapes = [...(playing?.shapes ?? []), ...this.data.shapes];
-      const stage = settling[Math.floor(((performance.now() - this.settleFrom) / SETTLE_MS) * settling.length)];
+      const away = playing && playing.frame !== this.data.film.chosen;
+      const shapes = [...(playing?.shapes ?? []), ...(away && this.data.film.takesResting ? [] : this.data.shapes)];
+      const stage = !away && settling[Math.floor(((performance.now() - this.settleFrom) / SETTLE_MS) * settling.length)];
       if (stage) {
         shapes[0] = { ...shapes[0], points: stage };
         this.draw();
       }
       const { overlay, brightness, contrast, selected, tiles, aiming } = this;
       // The chosen frame is shown at full quality, and only it has a wash.
-      const { image, wash } = playing && playing.frame !== this.data.film.chosen ? playing : this;
+      const { image, wash } = away ? playing : this;
       paint(this.camera, { ...this.data, shrink: image === this.image ? this.data.shrink : 1, overlay, brightness, contrast, selected, image, wash, tiles, aiming, shapes, handles: this.handles });
-      this.root.setAttribute("aria-busy", Boolean(this.unseen.length || stage || !image.complete || tiles.loading));
+      this.root.setAttribute("aria-busy", Boolean(this.unseen.length || this.player.resting || stage || !image.complete || tiles.loading));
     });
   }
 }

@@ -66,7 +66,11 @@ def page() -> None:
 def _export_for_training(listings: list[Listing]) -> None:
     with st.spinner("Reading the cases"):
         made = training_data.export(records.store(), listings, user())
-    why = " Simulated and unreviewed cases are left out." if made.used + len(made.damaged) < len(listings) else ""
+    why = (
+        " Simulated, unreviewed and overruled outlines are left out."
+        if made.used + len(made.damaged) < len(listings)
+        else ""
+    )
     st.success(f"It holds {made.used} of {counted(len(listings), 'case')}.{why}")
     if made.damaged:
         st.warning(notice(made.damaged))

@@ -43,7 +43,7 @@ def export(store: Store, listings: Sequence[Listing], by: User) -> Exported:
 
     parts = training_set.files(reviewed())
     if not parts:
-        why = "None of these is a real case with a decided mitosis, or a signed ultrasound case."
+        why = f"None of these is {training_set.NEEDS}."
         raise EchoslideError(f"{why} {notice(damaged)}" if damaged else why)
     name = f"training-{hashlib.sha256(repr(list(parts)).encode()).hexdigest()[:10]}.zip"
     for listing in used:

@@ -79,7 +79,7 @@ EXPORTS = {
         "Training set",
         lambda report, chart, named: training_set.files([(report, report.views[0].scan.digest[:12])]),
         offered=training_set.offered,
-        needs="a real case with a decided mitosis, or a signed ultrasound case",
+        needs=training_set.NEEDS,
     ),
 }
 

@@ -39,12 +39,12 @@ def film(
         "chosen": picture.frame,
         "modes": modes,
         "handlesOn": handles_on,
-        "takesResting": False,
+        "swept": True,
     }
 
 
 def plain_film(picture: CasePicture, name: str) -> dict[str, Any] | None:
-    """Of any other clip. The scene shows on the chosen frame alone, and the frame where she rests becomes that.
+    """Of any other clip. The scene shows on the chosen frame alone.
 
     `name` stands for this one clip, since two may begin with the same frame.
     """
@@ -55,7 +55,7 @@ def plain_film(picture: CasePicture, name: str) -> dict[str, Any] | None:
         "chosen": picture.frame,
         "modes": {},
         "handlesOn": picture.frame,
-        "takesResting": True,
+        "swept": False,
     }
 
 
@@ -65,7 +65,7 @@ def _plain(shape: Shape) -> dict[str, Any]:
 
 def _of_stills(picture: CasePicture, frames: list[int]) -> dict[str, Any]:
     content = [picture.pane, *((frame, picture.original.stills[frame].digest) for frame in frames)]
-    return _served(content, frames, lambda frame: jpeg(picture.in_frame(frame).pixels))
+    return {"address": _address(content, frames, lambda frame: jpeg(picture.in_frame(frame).pixels)), "fetched": frames}
 
 
 def _of_clip(picture: CasePicture, name: str) -> dict[str, Any]:
@@ -77,6 +77,8 @@ def _of_clip(picture: CasePicture, name: str) -> dict[str, Any]:
     coming, turn, packed = enumerate(clip.frames(0)), threading.Lock(), dict[int, bytes]()
 
     def content_of(frame: int) -> bytes | None:
+        if frame % step:
+            return jpeg(shrunk(clip.frame(frame).pixels, shrink))
         with turn:
             while frame not in packed and (following := next(coming, None)):
                 index, pixels = following
@@ -84,10 +86,11 @@ def _of_clip(picture: CasePicture, name: str) -> dict[str, Any]:
                     packed[index] = jpeg(shrunk(pixels, shrink))
             return packed.get(frame)
 
-    return _served([name, picture.pane], list(range(0, clip.frame_count, step)), content_of)
+    frames = list(range(clip.frame_count))
+    return {"address": _address([name, picture.pane], frames, content_of), "fetched": frames[::step]}
 
 
-def _served(content: Sequence[object], frames: list[int], content_of: Callable[[int], bytes | None]) -> dict[str, Any]:
+def _address(content: Sequence[object], frames: list[int], content_of: Callable[[int], bytes | None]) -> str:
     """`content` stands for all of the pixels. The address gives a frame by `?frame=`."""
     by_name = {str(frame): frame for frame in frames}
 
@@ -96,4 +99,4 @@ def _served(content: Sequence[object], frames: list[int], content_of: Callable[[
         packed = None if frame is None else content_of(frame)
         return Response(packed, media_type="image/jpeg") if packed else Response(status_code=404)
 
-    return {"address": private.address(hashlib.sha256(repr(content).encode()).hexdigest(), respond), "fetched": frames}
+    return private.address(hashlib.sha256(repr(content).encode()).hexdigest(), respond)

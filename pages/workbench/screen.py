@@ -155,11 +155,6 @@ def _place(bench: Bench[Any], picture: CasePicture) -> str:
     return f"{bench.id} {picture.number} {picture.frame} {picture.pane}"
 
 
-def _finds(event: Event, bench: Bench[Any], picture: CasePicture) -> bool:
-    """Only a sweep, which has modes, takes clicks on other frames than the chosen one."""
-    return event.on == _place(bench, picture) and (bool(event.mode) or event.frame in (-1, picture.frame))
-
-
 def _viewer(screen: ToolScreen, bench: Bench[Any], picture: CasePicture, tools: dict[str, str], tool: str) -> None:
     scene = screen.scene(bench, picture, tool)
     if scene.film is None:
@@ -190,11 +185,12 @@ def _apply(screen: ToolScreen, bench: Bench[Any], event: Event) -> None:
             screen.point_at(bench, edit)
     elif same_case and event.kind == "tool":
         bench.tool, bench.ruler, bench.corner, bench.picked = event.tool, (), None, None
-    elif picture and event.kind == "frame" and event.on.startswith(f"{bench.id} {picture.number} "):
-        if event.frame != picture.frame:
-            bench.decide(*screen.to_frame(bench.case, picture, event.frame))
-    elif not (picture and same_case and (event.kind in ("key", "pick") or _finds(event, bench, picture))):
+    elif not (picture and same_case and (event.kind in ("key", "pick") or event.on == _place(bench, picture))):
         raise EchoslideError("The picture changed just as you clicked, so that click was not used.")
+    elif event.kind == "frame":
+        bench.decide_as_seen(*screen.to_frame(bench.case, picture, event.frame))
+    elif event.frame not in (-1, picture.frame) and not event.mode:  # only a sweep has modes, and takes such a click
+        raise EchoslideError(f"To work on frame {event.frame + 1}, first press Use this frame.")
     elif event.kind in ("key", "pick") or event.tool not in (scale.TOOL, redaction.TOOL):
         screen.apply(bench, picture, event.tool, event)
     elif event.tool == scale.TOOL:

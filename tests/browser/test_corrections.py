@@ -66,7 +66,7 @@ def test_corrections_are_there_on_the_way_back_from_another_frame_or_pane(arrive
     reads(user, fewer)
     for key, text in (("ArrowRight", "4 follicles marked"), ("ArrowLeft", fewer)):
         user.page.get_by_role("slider", name="Frame").press(key)
-        user.idle()
+        user.press("Use this frame")
         reads(user, text)
     for pane in ("Left pane", "Whole screen"):
         user.choose("Pane", pane)

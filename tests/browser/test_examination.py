@@ -22,7 +22,7 @@ def test_a_sweep_plays_with_no_server_and_is_corrected_once_for_the_clip(arrive)
     user.sample("Simulated sweep through an ovary")
     user.sees("23 follicles of 2 to 9 mm in the whole ovary")
     user.page.wait_for_function(
-        "root => root.viewer.player.images.every(i => i.complete)", arg=user.viewer.element_handle()
+        "root => [...root.viewer.player.images.values()].every(i => i.complete)", arg=user.viewer.element_handle()
     )
     start, asked, seen = playing(user)["frame"], len(user.requests), user.data("seen")
     user.press("Play")

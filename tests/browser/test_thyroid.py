@@ -96,6 +96,7 @@ def test_a_sweep_opens_on_its_widest_frame_and_keeps_what_was_measured_in_anothe
     user.click(*geometry.ellipse(lobes[frame].mean(axis=0), (20, 15), count=3))
     user.tool("Lobe")
     slider.press("ArrowRight")
+    user.press("Use this frame")
     user.sees(f"carried over from frame {frame + 1}")
     assert geometry.hull_dice(user.shapes("outline")[0], lobes[frame + 1]) > 0.9
     user.sees(f"What you measured in frame {frame + 1} of picture 1 is not in the report")
@@ -105,29 +106,27 @@ def test_a_sweep_opens_on_its_widest_frame_and_keeps_what_was_measured_in_anothe
     expect(user.page.locator(".gland tr", has_text="Nodule")).to_have_count(2)
 
 
-def test_a_clip_is_scrubbed_with_no_server_and_takes_the_frame_where_she_lets_go(arrive, tmp_path):
-    frames, lobes = swept()
-    (tmp_path / "sweep.mp4").write_bytes(clip([frame[..., 0] for frame in frames]))
+def test_a_long_clip_is_watched_with_no_server_and_no_change_until_a_frame_is_used(arrive, tmp_path):
+    frames = [frame[::2, ::2, 0] for frame in swept()[0]] * 9
+    (tmp_path / "sweep.mp4").write_bytes(clip(frames))
     user = arrive("thyroid")
     user.open(tmp_path / "sweep.mp4")
-    fetched = "root => root.viewer.player.images.every(image => image.naturalWidth)"
+    fetched = "root => [...root.viewer.player.images.values()].every(image => image.naturalWidth)"
     user.page.wait_for_function(fetched, arg=user.viewer.element_handle())
-    before, track = (len(user.requests), user.data("on")), user.page.get_by_role("slider", name="Frame").bounding_box()
-    user.page.mouse.move(track["x"] + 2, track["y"] + track["height"] / 2)
-    user.page.mouse.down()
-    user.page.mouse.move(track["x"] + track["width"], track["y"], steps=8)
-    user.sees(f"Frame {len(frames)}")
+    before, slider = (len(user.requests), user.data("seen")), user.page.get_by_role("slider", name="Frame")
+    user.press("Play")
+    user.press("Pause")
+    slider.fill("1")
+    user.sees("Frame 3")  # every second one of its 189 is fetched ahead
     user.idle()
-    assert (len(user.requests), user.data("on")) == before
-    user.page.mouse.up()
-    user.idle()
-    assert user.data("film")["chosen"] == len(frames) - 1
-    user.page.keyboard.press(",")
-    user.viewer.evaluate("root => root.viewer.tap([200, 200])")  # before the frame that she sees has been taken
-    user.sees("that click was not used")
-    user.idle()
-    user.click(*geometry.resample(lobes[-2], 5))
-    assert (user.data("film")["chosen"], len(user.data("handles"))) == (len(frames) - 2, 5)
+    assert (len(user.requests), user.data("seen")) == before
+    user.click((100, 100))
+    user.sees("To work on frame 3, first press Use this frame")
+    slider.fill("1")
+    slider.press(".")
+    user.page.wait_for_function(fetched, arg=user.viewer.element_handle())
+    user.press("Use this frame")
+    assert (user.data("film")["chosen"], user.data("handles")) == (3, [])
 
 
 def test_enrolment_looks_first_and_outlives_a_restart(arrive, saved, tmp_path):

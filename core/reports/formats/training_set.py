@@ -15,6 +15,7 @@ from ...review.study import ToolName
 from ..report import Report, View
 from .tables import csv_text
 
+NEEDS = "a real case with a decided mitosis, or with a signed outline that no number of yours overrules"
 UNKNOWN = "unknown"  # the class of a candidate that nobody decided
 _FOLDERS: dict[ToolName, str] = {"pcos": "ovary", "histopathology": "histology", "thyroid": "thyroid"}
 _CLASSES: dict[ToolName, tuple[str, ...]] = {

@@ -1,6 +1,5 @@
-// Plays a clip with its overlays. Every frame is fetched once, so playing and scrubbing need no server.
+// Plays a clip with its overlays. Every frame is fetched once, so playing and scrubbing need no server, and change nothing.
 const FRAME_MS = 70;
-const REST_MS = 150;
 
 export const MARKUP = `
   <div class="player bar" hidden>
@@ -13,16 +12,13 @@ export const MARKUP = `
 
 export class Player {
   at = 0; // a place among the frames
-  images = [];
-  roaming = false; // she is moving through a film that takes the frame where she rests
+  images = new Map(); // by frame
 
   constructor(viewer) {
     this.viewer = viewer;
     this.bar = viewer.root.querySelector(".player");
     this.part(".play").onclick = () => this.toggle();
-    const scrub = this.part(".scrub");
-    scrub.oninput = () => this.roam(scrub.valueAsNumber);
-    scrub.onchange = scrub.onpointerup = () => this.rest();
+    this.part(".scrub").oninput = ({ target }) => this.show(this.film.fetched[target.valueAsNumber]);
     this.part(".use").onclick = () => viewer.send({ kind: "frame" });
   }
 
@@ -30,32 +26,50 @@ export class Player {
     return this.bar.querySelector(name);
   }
 
-  update(film) {
+  // Unless it is a sweep, an answer from Python is about the chosen frame, so it goes back there.
+  update(film, answered) {
     this.film = film;
     this.bar.hidden = !film;
     if (!film) return this.pause();
     const other = film.address !== this.address;
     if (other) {
-      const own = { fetchPriority: "low", onload: () => this.viewer.draw() };
-      this.images = film.fetched.map((frame) => Object.assign(new Image(), own, { src: `${film.address}?frame=${frame}` }));
-      this.roaming = false;
+      this.images.clear();
+      for (const frame of film.fetched) this.image(frame);
     }
-    const awaited = this.roaming || this.viewer.unseen.some(({ kind }) => kind === "frame");
-    if (other || (film.takesResting ? !awaited : film.chosen !== this.chosen)) {
-      this.go(film.frames.findIndex(({ frame }) => frame === film.chosen));
-    }
+    if (other || film.chosen !== this.chosen || (answered && !film.swept)) this.show(film.chosen);
     if (!(this.mode in film.modes)) [this.mode] = Object.keys(film.modes);
     Object.assign(this, { address: film.address, chosen: film.chosen });
   }
 
-  // What is on screen, or nothing without a film.
-  get current() {
-    return this.film && { ...this.film.frames[this.at], image: this.imageAt(this.at) };
+  // Of a long clip only some frames are fetched ahead, and only those are played and scrubbed.
+  image(frame) {
+    if (!this.images.has(frame)) {
+      const own = { fetchPriority: "low", onload: () => this.viewer.draw(), src: `${this.film.address}?frame=${frame}` };
+      this.images.set(frame, Object.assign(new Image(), own));
+    }
+    return this.images.get(frame);
   }
 
-  // Of a long clip only some frames are fetched, and each stands in for those after it.
-  imageAt(at) {
-    return this.images[Math.max(this.film.fetched.findLastIndex((frame) => frame <= this.film.frames[at].frame), 0)];
+  // What is on screen, or nothing without a film.
+  get current() {
+    return this.film?.frames[this.at];
+  }
+
+  get away() {
+    return Boolean(this.film) && this.current.frame !== this.film.chosen;
+  }
+
+  // The place, among the frames that were fetched ahead, of the last that is not after this one.
+  get passed() {
+    return this.film.fetched.findLastIndex((frame) => frame <= this.current.frame);
+  }
+
+  placeOf(frame) {
+    return this.film.frames.findIndex((each) => each.frame === frame);
+  }
+
+  show(frame) {
+    this.go(this.placeOf(frame));
   }
 
   go(at) {
@@ -64,53 +78,35 @@ export class Player {
     this.viewer.draw();
   }
 
-  roam(at) {
-    this.resting = clearTimeout(this.resting);
-    this.roaming = this.film.takesResting;
-    this.go(at);
-  }
-
-  step(by) {
-    this.roam(this.at + by);
-    this.rest();
-  }
-
-  // After a moment, so that a key that is held down chooses only its last frame.
-  rest() {
-    if (!this.roaming) return;
-    clearTimeout(this.resting);
-    this.resting = setTimeout(() => {
-      if (this.roaming && this.film) this.viewer.send({ kind: "frame" });
-      Object.assign(this, { roaming: false, resting: undefined });
-      this.viewer.draw();
-    }, REST_MS);
-  }
-
   pause() {
     this.timer = clearInterval(this.timer);
   }
 
   toggle() {
-    const playing = this.timer;
-    this.roam(this.at);
-    if (playing) this.rest();
+    if (this.timer) this.pause();
     else this.timer = setInterval(() => this.advance(), FRAME_MS);
+    this.viewer.draw();
   }
 
   advance() {
     if (!this.bar.isConnected) return this.pause();
-    const next = (this.at + 1) % this.film.frames.length;
-    if (this.imageAt(next).complete) this.at = next;
+    const next = this.film.fetched[(this.passed + 1) % this.film.fetched.length];
+    if (this.image(next).complete) this.at = this.placeOf(next);
     this.viewer.draw();
   }
 
-  show() {
+  get hint() {
+    if (!this.away || this.film.swept) return this.film?.modes[this.mode];
+    return `The findings are of frame ${this.film.chosen + 1}. To work on this one, press Use this frame. The comma and full stop step.`;
+  }
+
+  showBar() {
     if (!this.film) return;
-    const { frame, usable } = this.current;
+    const { frame, usable = true } = this.current;
     this.part(".play").textContent = this.timer ? "Pause" : "Play";
-    Object.assign(this.part(".scrub"), { max: this.film.frames.length - 1, value: this.at });
+    Object.assign(this.part(".scrub"), { max: this.film.fetched.length - 1, value: this.passed });
     this.part("output").textContent = `Frame ${frame + 1}`;
-    Object.assign(this.part(".use"), { disabled: !usable || frame === this.chosen, hidden: this.film.takesResting });
+    this.part(".use").disabled = !usable || !this.away;
     const [modes, names] = [this.part(".modes"), Object.keys(this.film.modes)];
     if (modes.children.length !== names.length) modes.replaceChildren(...names.map((name) => this.modeButton(name)));
     for (const button of modes.children) button.setAttribute("aria-checked", button.textContent === this.mode);

@@ -33,7 +33,7 @@ export function showToolbar(viewer) {
     Object.assign(button(key), { disabled: !can, hidden: can === null });
   }
   button("delete").hidden = viewer.selected < 0;
-  root.querySelector(".hint").textContent = data.film?.modes[viewer.player.mode] ?? new Map(data.tools).get(tool);
+  root.querySelector(".hint").textContent = viewer.player.hint ?? new Map(data.tools).get(tool);
 }
 
 function toolButton(viewer, name) {

@@ -89,7 +89,7 @@ class Viewer {
       if (data[layer] === before?.[layer]) continue;
       this[layer] = data[layer] && Object.assign(new Image(), { src: data[layer], onload: () => this.refresh() });
     }
-    this.player.update(data.film);
+    this.player.update(data.film, data.seen !== before?.seen);
     if (data.settling.length && String(data.settling) !== String(before?.settling)) this.settleFrom = performance.now();
     const leftGrid = before?.gallery?.grid && data.gallery && !data.gallery.grid;
     if (leftGrid || data.gallery?.jumps > before?.gallery?.jumps) this.jumpTo(data.gallery);
@@ -152,7 +152,8 @@ class Viewer {
     this.overlay ||= event.kind === "add";
     const held = ["move", "delete"].includes(event.kind) && this.handlesAfter(this.unseen)[event.index];
     const handle = held ? [held.x, held.y] : [];
-    const film = this.data.film && { frame: this.player.current.frame, mode: this.player.mode };
+    const mode = this.tool === this.data.tool ? this.player.mode : "";
+    const film = this.data.film && { frame: this.player.current.frame, mode };
     this.unseen.push({ on: this.data.on, tool: this.tool, handle, ...film, ...event, id: ++this.lastId });
     this.tell("queue", [...this.unseen]);
     this.draw();
@@ -187,7 +188,7 @@ class Viewer {
     if (target === camera.canvas) actions.enter = () => (this.aiming ? this.tap(camera.middle, shift) : (this.aiming = true));
     if (this.data.film) {
       const { player } = this;
-      Object.assign(actions, { ",": () => player.step(-1), ".": () => player.step(1) });
+      Object.assign(actions, { ",": () => player.go(player.at - 1), ".": () => player.go(player.at + 1) });
       if (!target?.matches("button, summary")) actions[" "] = () => player.toggle();
     }
     for (const own of this.data.gallery?.keys ?? []) actions[own] = () => this.send({ kind: "key", key: own });
@@ -201,12 +202,11 @@ class Viewer {
       this.frame = null;
       if (!this.camera.canvas.clientWidth) return;
       showToolbar(this);
-      this.player.show();
+      this.player.showBar();
       this.fitWindow();
       const { settling } = this.data;
-      const playing = this.player.current;
-      const away = playing && playing.frame !== this.data.film.chosen;
-      const shapes = [...(playing?.shapes ?? []), ...(away && this.data.film.takesResting ? [] : this.data.shapes)];
+      const { current: playing, away } = this.player;
+      const shapes = [...(playing?.shapes ?? []), ...(away && !this.data.film.swept ? [] : this.data.shapes)];
       const stage = !away && settling[Math.floor(((performance.now() - this.settleFrom) / SETTLE_MS) * settling.length)];
       if (stage) {
         shapes[0] = { ...shapes[0], points: stage };
@@ -214,9 +214,9 @@ class Viewer {
       }
       const { overlay, brightness, contrast, selected, tiles, aiming } = this;
       // The chosen frame is shown at full quality, and only it has a wash.
-      const { image, wash } = away ? playing : this;
+      const { image, wash } = away ? { image: this.player.image(playing.frame) } : this;
       paint(this.camera, { ...this.data, shrink: image === this.image ? this.data.shrink : 1, overlay, brightness, contrast, selected, image, wash, tiles, aiming, shapes, handles: this.handles });
-      this.root.setAttribute("aria-busy", Boolean(this.unseen.length || this.player.resting || stage || !image.complete || tiles.loading));
+      this.root.setAttribute("aria-busy", Boolean(this.unseen.length || stage || !image.complete || tiles.loading));
     });
   }
 }

@@ -57,7 +57,7 @@ PAPERS = {
             ),
             why_they_differ="The claims are for 339 web pictures that were never published, and the public training "
             "set is eight pictures copied many times. The paper's recipe comes near its claim on such copies, but on "
-            "other patients it does little better than a guess that never sees the ovary.",
+            "other patients it does no better than a guess that never sees the ovary.",
             cards={
                 "ovary": "Our ovary finder",
                 "follicles": "Our follicle finder",
